@@ -1,0 +1,123 @@
+//! The one error type: what went wrong, where, and what to do next.
+
+use std::fmt;
+
+use super::Span;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Boxed, so that a `Result` stays small on the evaluator's hot path.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    labels: Vec<Label>,
+    help: Option<String>,
+}
+
+/// Why there is no pass or fail to report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The usage, script, spec or cfg is wrong, or evaluation failed. Exit status 2.
+    BadInput,
+    /// A tool or source is missing, a limit was hit, or the engines disagree. Exit status 3.
+    NoVerdict,
+    /// The spec uses something that this engine cannot run. Exit status 3.
+    Unsupported,
+}
+
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Error {
+    fn new(kind: ErrorKind, message: String) -> Self {
+        Self(Box::new(Details { kind, message, labels: Vec::new(), help: None }))
+    }
+
+    pub(crate) fn input(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::BadInput, message.into())
+    }
+
+    pub(crate) fn no_verdict(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::NoVerdict, message.into())
+    }
+
+    pub(crate) fn unsupported(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unsupported, message.into())
+    }
+
+    /// A stated limit was passed. `flag` raises it.
+    pub(crate) fn limit(what: impl fmt::Display, flag: &str) -> Self {
+        Self::no_verdict(format!("limit reached: {what}")).help(format!("raise the limit with {flag}"))
+    }
+
+    /// Adds a place with nothing more to say about it. The first place is the main one.
+    pub(crate) fn at(self, span: &Span) -> Self {
+        self.label(span, "")
+    }
+
+    /// Adds a place. One in generated text becomes the place that the user wrote.
+    pub(crate) fn label(mut self, span: &Span, text: impl Into<String>) -> Self {
+        let span = span.written();
+        if self.0.labels.iter().all(|label| label.span != span) {
+            self.0.labels.push(Label { span, text: text.into() });
+        }
+        self
+    }
+
+    pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    /// Adds a hint, unless there is none to add.
+    pub(crate) fn maybe_help(self, help: Option<String>) -> Self {
+        match help {
+            Some(help) => self.help(help),
+            None => self,
+        }
+    }
+
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub fn hint(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    pub(crate) fn labels(&self) -> &[Label] {
+        &self.0.labels
+    }
+}
+
+/// One line: `path:line: message`.
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(label) = self.0.labels.first() {
+            write!(f, "{}: ", label.span)?;
+        }
+        f.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A hint that names the candidate nearest to a misspelt name, if one is near.
+pub fn did_you_mean<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let lower = wrong.to_lowercase();
+    let distances = candidates.into_iter().map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name));
+    let (distance, nearest) = distances.filter(|(_, name)| *name != wrong).min()?;
+    (distance <= (wrong.chars().count() / 3).max(1)).then(|| format!("did you mean `{nearest}`?"))
+}

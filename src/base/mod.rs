@@ -1,0 +1,14 @@
+//! What every layer stands on: source text, errors, limits, interruption and safe writes.
+
+mod error;
+pub mod files;
+pub mod interrupt;
+mod limits;
+mod source;
+
+pub use error::{Error, ErrorKind, Label, Result, did_you_mean};
+pub use limits::Limits;
+pub use source::{Origin, SourceFile, Span};
+
+/// An identifier. Cheap to clone.
+pub type Name = std::sync::Arc<str>;

@@ -1,0 +1,1 @@
+//! Pinned git sources and the cache that holds them.

@@ -1,0 +1,5 @@
+//! TLA+ modules and TLC configurations, read into a tree with spans.
+
+mod tree;
+
+pub use tree::*;

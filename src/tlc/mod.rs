@@ -1,0 +1,1 @@
+//! Finding, installing and running TLC, and reading what it prints.

@@ -1,0 +1,1 @@
+//! One canonical TLA+ value, its text and its diff.

@@ -1,0 +1,1 @@
+//! Tests that need only this repository, Java and the pinned TLC.

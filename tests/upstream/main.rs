@@ -1,0 +1,1 @@
+//! Tests on pinned third-party repositories. They fail when those are missing.
