@@ -1,0 +1,172 @@
+//! Equality, order and hashing.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Atom, Kind, Value};
+
+/// An order that also says whether two values first differ in a way that TLC may refuse to compare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(i8)]
+pub enum Comparison {
+    LessUnlike = -2,
+    Less = -1,
+    Equal = 0,
+    Greater = 1,
+    GreaterUnlike = 2,
+}
+
+impl Comparison {
+    #[inline]
+    pub fn ordering(self) -> Ordering {
+        (self as i8).cmp(&0)
+    }
+
+    #[inline]
+    pub fn is_unlike(self) -> bool {
+        matches!(self, Self::LessUnlike | Self::GreaterUnlike)
+    }
+
+    #[inline]
+    fn like(ordering: Ordering) -> Self {
+        match ordering {
+            Ordering::Less => Self::Less,
+            Ordering::Equal => Self::Equal,
+            Ordering::Greater => Self::Greater,
+        }
+    }
+
+    fn new(ordering: Ordering, unlike: bool) -> Self {
+        match ordering {
+            Ordering::Less if unlike => Self::LessUnlike,
+            Ordering::Greater if unlike => Self::GreaterUnlike,
+            _ => Self::like(ordering),
+        }
+    }
+}
+
+impl Value {
+    /// By kind, then by size, then slot by slot. Text is alphabetical.
+    #[inline]
+    pub fn compare(&self, other: &Value) -> Comparison {
+        if self.is(other) {
+            Comparison::Equal
+        } else if let (Some(left), Some(right)) = (self.as_int(), other.as_int()) {
+            Comparison::like(left.cmp(&right))
+        } else {
+            self.compare_further(other)
+        }
+    }
+
+    /// 64 well-mixed bits, the same in every process. A collection computes them once.
+    #[inline]
+    pub fn fingerprint(&self) -> u64 {
+        match (self.hash_cell(), self.atom()) {
+            (Some(cell), _) => match cell.load(Relaxed) {
+                0 => self.first_fingerprint(),
+                known => known,
+            },
+            (_, Some(atom)) => atom.hash.rotate_left((self.bits() & 4) as u32 * 5),
+            _ => mix(self.bits()),
+        }
+    }
+
+    /// The fingerprint of the tuple of these items, without making it.
+    #[inline]
+    pub fn tuple_fingerprint<'a>(items: impl ExactSizeIterator<Item = &'a Value>) -> u64 {
+        combine(Kind::Tuple, items)
+    }
+
+    fn first_fingerprint(&self) -> u64 {
+        let hash = combine(self.kind(), self.slots().iter());
+        if let Some(cell) = self.hash_cell() {
+            cell.store(hash, Relaxed);
+        }
+        hash
+    }
+
+    fn compare_further(&self, other: &Value) -> Comparison {
+        let (kind, other_kind) = (self.kind(), other.kind());
+        if kind != other_kind {
+            return self.compare_kinds(other);
+        }
+        if let (Some(left), Some(right)) = (self.atom(), other.atom()) {
+            let unlike = kind == Kind::Model && left.model_type().is_some_and(|own| Some(own) != right.model_type());
+            return Comparison::new(left.alphabetical(right), unlike);
+        }
+        if self.is_scalar() {
+            return Comparison::like(self.bits().cmp(&other.bits()));
+        }
+        if self.shares_block(other) {
+            return Comparison::Equal;
+        }
+        let (left, right) = (self.slots(), other.slots());
+        let mut slots = left.iter().zip(right).map(|(left, right)| left.compare(right));
+        let found = match left.len().cmp(&right.len()) {
+            Ordering::Equal => slots.find(|found| *found != Comparison::Equal).unwrap_or(Comparison::Equal),
+            by_size => Comparison::like(by_size),
+        };
+        if kind == Kind::Symbolic { Comparison::new(found.ordering(), true) } else { found }
+    }
+
+    fn compare_kinds(&self, other: &Value) -> Comparison {
+        if let (Some(left), Some(right)) = (self.as_function(), other.as_function()) {
+            let by_size = left.len().cmp(&right.len());
+            return Comparison::new(by_size.then(self.kind().cmp(&other.kind())), by_size.is_eq());
+        }
+        let untyped = |value: &Value| value.kind() == Kind::Model && value.atom().and_then(Atom::model_type).is_none();
+        Comparison::new(self.kind().cmp(&other.kind()), !untyped(self) && !untyped(other))
+    }
+
+    fn equal_blocks(&self, other: &Value) -> bool {
+        let known = |value: &Value| value.hash_cell().map_or(0, |cell| cell.load(Relaxed));
+        let (left, right) = (known(self), known(other));
+        (left == right || left == 0 || right == 0) && self.kind() == other.kind() && self.slots() == other.slots()
+    }
+}
+
+/// The finaliser of SplitMix64, a bijection.
+#[inline]
+pub(super) fn mix(word: u64) -> u64 {
+    let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    word ^ word >> 31
+}
+
+#[inline]
+fn combine<'a>(kind: Kind, slots: impl ExactSizeIterator<Item = &'a Value>) -> u64 {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    let seed = ((slots.len() as u64) << 3 | kind as u64).wrapping_mul(ODD);
+    mix(slots.fold(seed, |hash, slot| (hash ^ slot.fingerprint()).wrapping_mul(ODD).rotate_left(29)))
+}
+
+impl PartialEq for Value {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.is(other)
+            || (!self.is_scalar() && !other.is_scalar() && (self.shares_block(other) || self.equal_blocks(other)))
+    }
+}
+
+impl Eq for Value {}
+
+impl Ord for Value {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.compare(other).ordering()
+    }
+}
+
+impl PartialOrd for Value {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.fingerprint());
+    }
+}
