@@ -6,6 +6,7 @@ mod base;
 pub mod cli;
 mod engine;
 mod fetch;
+mod record;
 mod tla;
 mod tlc;
 mod value;

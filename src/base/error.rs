@@ -30,6 +30,23 @@ pub enum ErrorKind {
     Unsupported,
 }
 
+/// How a command ends. The number is its exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Pass = 0,
+    Fail = 1,
+    BadInput = 2,
+    NoVerdict = 3,
+}
+
+impl Status {
+    /// The status of two results together. Bad input goes first, then a definite failure, then a missing verdict.
+    pub(crate) fn and(self, other: Self) -> Self {
+        let gravest = [Self::BadInput, Self::Fail, Self::NoVerdict];
+        gravest.into_iter().find(|&status| self == status || other == status).unwrap_or(Self::Pass)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Label {
     pub span: Span,
@@ -87,6 +104,10 @@ impl Error {
 
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    pub fn status(&self) -> Status {
+        if self.kind() == ErrorKind::BadInput { Status::BadInput } else { Status::NoVerdict }
     }
 
     pub fn message(&self) -> &str {

@@ -4,9 +4,10 @@ mod error;
 pub mod files;
 pub mod interrupt;
 mod limits;
+mod render;
 mod source;
 
-pub use error::{Error, ErrorKind, Label, Result, did_you_mean};
+pub use error::{Error, ErrorKind, Label, Result, Status, did_you_mean};
 pub use limits::Limits;
 pub use source::{Origin, SourceFile, Span};
 

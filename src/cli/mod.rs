@@ -1,7 +1,50 @@
-//! Arguments, progress and exit status; a file for each command.
+//! Arguments, progress and exit status, with a file for each command.
+
+mod output;
 
 use std::process::ExitCode;
 
+use clap::{Parser, Subcommand};
+
+use crate::base::{Error, Limits, Result, Status, interrupt};
+
+/// Reproducible bug witnesses for TLA+ specs
+#[derive(Parser)]
+#[command(name = "tlawitness", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+impl Command {
+    fn run(self, _limits: Limits) -> Result<Status> {
+        match self {}
+    }
+}
+
 pub fn main() -> ExitCode {
-    ExitCode::from(2)
+    let Cli { command, limits } = Cli::parse();
+    let status = on_deep_stacks(&limits, move || command.run(limits)).unwrap_or_else(|error| {
+        output::note(&error.render());
+        error.status()
+    });
+    ExitCode::from(status as u8)
+}
+
+/// Evaluation recurses as deeply as the spec does, so every thread needs room up to the limits.
+fn on_deep_stacks(limits: &Limits, work: impl FnOnce() -> Result<Status> + Send + 'static) -> Result<Status> {
+    let cannot_start = |cause: &dyn std::fmt::Display| {
+        Error::no_verdict(format!("cannot start a thread: {cause}")).help("a lower --max-recursion needs less memory")
+    };
+    ctrlc::set_handler(interrupt::request).map_err(|cause| cannot_start(&cause))?;
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(limits.stack_bytes());
+    pool.build_global().map_err(|cause| cannot_start(&cause))?;
+    let thread = std::thread::Builder::new().stack_size(limits.stack_bytes()).spawn(work);
+    let finished = thread.map_err(|cause| cannot_start(&cause))?.join();
+    finished.unwrap_or_else(|_| Err(Error::no_verdict("tlawitness itself failed; please report the message above")))
 }
