@@ -1,1 +1,6 @@
 //! The embedded evaluator and search.
+
+mod community;
+mod pending;
+
+pub use pending::*;
