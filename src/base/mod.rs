@@ -1,5 +1,7 @@
 //! What every layer stands on: source text, errors, limits, interruption and safe writes.
 
+pub mod cache;
+pub mod child;
 mod error;
 pub mod files;
 pub mod interrupt;

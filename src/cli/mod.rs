@@ -1,6 +1,8 @@
 //! Arguments, progress and exit status, with a file for each command.
 
+mod doctor;
 mod output;
+mod tlc;
 
 use std::process::ExitCode;
 
@@ -19,11 +21,19 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Say which Java and TLC were found, and what to do otherwise
+    Doctor(doctor::Arguments),
+    /// Install TLC
+    Tlc(tlc::Arguments),
+}
 
 impl Command {
-    fn run(self, _limits: Limits) -> Result<Status> {
-        match self {}
+    fn run(self, limits: Limits) -> Result<Status> {
+        match self {
+            Self::Doctor(arguments) => doctor::run(arguments, limits),
+            Self::Tlc(arguments) => tlc::run(arguments, limits),
+        }
     }
 }
 

@@ -1,1 +1,17 @@
 //! Finding, installing and running TLC, and reading what it prints.
+
+mod archive;
+mod classpath;
+mod failure;
+mod find;
+mod frames;
+pub mod install;
+mod launch;
+mod places;
+mod run;
+mod state;
+
+pub use find::{Tlc, java};
+pub use frames::{Counts, Event, Frames, code};
+pub use run::{Finished, Job};
+pub use state::parse_state;

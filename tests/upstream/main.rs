@@ -1,1 +1,4 @@
 //! Tests on pinned third-party repositories. They fail when those are missing.
+
+#[path = "../support/mod.rs"]
+mod support;
