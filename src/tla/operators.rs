@@ -155,8 +155,4 @@ impl Operator {
     pub fn binds_tighter_than(&self, other: &Self) -> bool {
         self.low > other.high
     }
-
-    pub fn has_precedence_of(&self, other: &Self) -> bool {
-        (self.low, self.high) == (other.low, other.high)
-    }
 }

@@ -7,70 +7,7 @@ use std::sync::Arc;
 use super::*;
 use crate::base::{Limits, Name, Result, SourceFile, Span};
 
-pub struct Loader;
-pub struct Spec;
-pub struct Module {
-    pub name: Name,
-    pub file: Arc<SourceFile>,
-    pub built_in: bool,
-    pub extends: Vec<Name>,
-    pub assumptions: Vec<Expr>,
-}
-impl Module {
-    pub fn definitions(&self) -> &[Arc<Definition>] {
-        todo!()
-    }
-}
-impl Symbol {
-    pub fn parameter(name: &str, span: &Span) -> Arc<Symbol> {
-        todo!()
-    }
-}
-impl Loader {
-    pub fn new(limits: Limits) -> Self {
-        Self
-    }
-    pub fn load(&self, root: Arc<SourceFile>, search: &[PathBuf]) -> Result<Arc<Spec>> {
-        todo!()
-    }
-}
 impl Spec {
-    pub fn root(&self) -> &Module {
-        todo!()
-    }
-    pub fn modules(&self) -> &[Arc<Module>] {
-        todo!()
-    }
-    pub fn module(&self, name: &str) -> Option<&Arc<Module>> {
-        todo!()
-    }
-    pub fn variables(&self) -> &[Arc<Symbol>] {
-        todo!()
-    }
-    pub fn constants(&self) -> &[Arc<Symbol>] {
-        todo!()
-    }
-    pub fn lookup(&self, name: &str) -> Option<Reference> {
-        todo!()
-    }
-    pub fn names(&self) -> impl Iterator<Item = &Name> {
-        [].iter()
-    }
-    pub fn uses_name(&self, name: &str) -> bool {
-        todo!()
-    }
-    pub fn definition(&self, symbol: &Symbol) -> Option<&Arc<Definition>> {
-        todo!()
-    }
-    pub fn expression(&self, text: &Span) -> Result<Expr> {
-        todo!()
-    }
-    pub fn expression_with(&self, text: &Span, parameters: &[Arc<Symbol>]) -> Result<Expr> {
-        todo!()
-    }
-    pub fn level(&self, expr: &Expr) -> Level {
-        todo!()
-    }
     pub fn reaches(&self, expr: &Expr, bindings: &[Binding], test: &dyn Fn(&Expr) -> bool) -> bool {
         todo!()
     }

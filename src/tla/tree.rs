@@ -3,6 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use parking_lot::RwLock;
+
+use super::levels::Usage;
 use crate::base::{Name, Span};
 
 /// Anything that has a name: a declaration, a definition, a parameter or a bound variable.
@@ -17,6 +20,8 @@ pub struct Symbol {
     /// For each parameter, how many arguments that parameter itself takes.
     pub parameters: Vec<usize>,
     pub span: Span,
+    /// Of a definition. Settled when its module has been resolved.
+    pub(super) usage: RwLock<Usage>,
 }
 
 /// Unique in the process.
@@ -189,8 +194,9 @@ pub struct Update {
     pub value: Expr,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
+    #[default]
     Constant,
     State,
     Action,
@@ -204,8 +210,60 @@ impl SymbolId {
     }
 }
 
+impl Symbol {
+    pub(super) fn new(name: Name, kind: SymbolKind, module: &Name, parameters: Vec<usize>, span: Span) -> Arc<Self> {
+        let (id, module, usage) = (SymbolId::fresh(), module.clone(), RwLock::default());
+        Arc::new(Self { id, name, kind, module, parameters, span, usage })
+    }
+
+    /// A free name, for `Spec::expression_with`.
+    pub fn parameter(name: &str, span: &Span) -> Arc<Self> {
+        Self::new(name.into(), SymbolKind::Parameter, &Name::default(), Vec::new(), span.clone())
+    }
+}
+
+impl Pattern {
+    pub fn symbols(&self) -> &[Arc<Symbol>] {
+        match self {
+            Self::Name(symbol) => std::slice::from_ref(symbol),
+            Self::Tuple(symbols) => symbols,
+        }
+    }
+}
+
 impl Expr {
     pub fn new(kind: ExprKind, span: Span) -> Self {
         Self { kind: Arc::new(kind), span }
+    }
+
+    /// Visits the expressions written directly in this one, the bodies of a `LET`'s definitions among them.
+    pub fn each_child<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
+        use ExprKind::*;
+        match &*self.kind {
+            Bool(_) | Int(_) | Real(_) | Str(_) | Booleans | Strings | Old | Unsupported(_) => {}
+            Apply(reference, arguments) => {
+                reference.through.iter().flat_map(|hop| &hop.arguments).chain(arguments).for_each(visit)
+            }
+            Operator(reference) => reference.through.iter().flat_map(|hop| &hop.arguments).for_each(visit),
+            Lambda(_, operand) | Unary(_, operand) => visit(operand),
+            Binary(_, a, b) | FunctionSet(a, b) | Index(a, b) | Square(a, b) | Angle(a, b) => {
+                [a, b].into_iter().for_each(visit)
+            }
+            And(items) | Or(items) | Set(items) | Product(items) | Tuple(items) | Temporal(_, items) => {
+                items.iter().for_each(visit)
+            }
+            If(condition, yes, no) => [condition, yes, no].into_iter().for_each(visit),
+            Case(arms, other) => arms.iter().flat_map(|(guard, value)| [guard, value]).chain(other).for_each(visit),
+            Let(definitions, body) => definitions.iter().map(|each| &each.body).chain([body]).for_each(visit),
+            Exists(binders, body) | Forall(binders, body) | Map(binders, body) | Function(binders, body) => {
+                binders.iter().flat_map(|binder| &binder.set).chain([body]).for_each(visit)
+            }
+            Choose(binder, body) | Filter(binder, body) => binder.set.iter().chain([body]).for_each(visit),
+            Record(fields) | RecordSet(fields) => fields.iter().map(|(_, value)| value).for_each(visit),
+            Except(function, updates) => {
+                visit(function);
+                updates.iter().flat_map(|update| update.path.iter().chain([&update.value])).for_each(visit)
+            }
+        }
     }
 }

@@ -1,0 +1,4 @@
+---- MODULE NaturalsInduction ----
+\* Stands in for the prover's module, with what a spec gets through it.
+EXTENDS Integers
+====

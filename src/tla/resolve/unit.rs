@@ -1,0 +1,263 @@
+//! Modules and what stands in them: declarations, definitions, instances and assumptions.
+
+use std::sync::Arc;
+
+use super::names::count;
+use super::{Entry, Meaning, Resolver};
+use crate::base::{Error, Name, Result, did_you_mean};
+use crate::tla::syntax::Node;
+use crate::tla::{Definition, Expr, ExprKind, Hop, Instance, Module, Symbol, SymbolId, SymbolKind, levels, library};
+
+impl Resolver<'_> {
+    pub(super) fn module(mut self, node: &Node) -> Result<Arc<Module>> {
+        self.module = self.text(&node.children[0]).into();
+        let mut module = Module {
+            name: self.module.clone(),
+            file: self.file.clone(),
+            built_in: library::is_built_in(self.file),
+            extends: Vec::new(),
+            assumptions: Vec::new(),
+            definitions: Vec::new(),
+            scope: Default::default(),
+            inner: Vec::new(),
+        };
+        for unit in &node.children[1..] {
+            self.unit(unit, &mut module)?;
+        }
+        self.check_promises()?;
+        self.settle_levels(&module)?;
+        Ok(Arc::new(Module { scope: self.scope, ..module }))
+    }
+
+    fn settle_levels(&self, module: &Module) -> Result<()> {
+        levels::settle(|judge| module.definitions.iter().for_each(|definition| judge.definition(definition)))?;
+        levels::settle(|judge| {
+            module.assumptions.iter().for_each(|assumption| judge.assumption(assumption));
+            self.instances.iter().for_each(|instance| judge.instance(instance));
+        })
+    }
+
+    fn unit(&mut self, unit: &Node, module: &mut Module) -> Result<()> {
+        match (unit.kind, &unit.children[..]) {
+            ("extends", names) => names.iter().try_for_each(|name| self.extend(name, module))?,
+            ("constant_declaration", names) => self.declarations(names, SymbolKind::Constant)?,
+            ("variable_declaration", names) => self.declarations(names, SymbolKind::Variable)?,
+            ("assumption", [name @ .., fact]) => {
+                let fact = self.expression(fact)?;
+                module.assumptions.extend(self.text(unit).starts_with("ASSUM").then(|| fact.clone()));
+                if let [name] = name {
+                    module.definitions.push(self.named_fact(unit, name, fact)?);
+                }
+            }
+            ("theorem", [name]) => {
+                let fact = self.at(name, ExprKind::Unsupported("the name of a theorem"));
+                module.definitions.push(self.named_fact(unit, name, fact)?);
+            }
+            ("module", _) => {
+                // The inner module's levels rest on those of the definitions before it.
+                self.settle_levels(module)?;
+                let outer = [&[&self.scope], self.outer].concat();
+                let inner = Resolver::new(self.file, Name::default(), &outer, self.modules.clone()).module(unit)?;
+                self.modules.push(inner.clone());
+                module.inner.push(inner);
+            }
+            ("local_definition", [unit]) => {
+                module.definitions.extend(self.defining_unit(unit, SymbolKind::Definition, true)?)
+            }
+            _ => module.definitions.extend(self.defining_unit(unit, SymbolKind::Definition, false)?),
+        }
+        Ok(())
+    }
+
+    /// What may stand in a `LET` as well as in a module.
+    pub(super) fn defining_unit(
+        &mut self,
+        unit: &Node,
+        kind: SymbolKind,
+        local: bool,
+    ) -> Result<Option<Arc<Definition>>> {
+        match (unit.kind, &unit.children[..]) {
+            ("operator_definition", [head @ .., body]) => {
+                return self.operator(unit, head, body, kind, local).map(Some);
+            }
+            ("function_definition", [name, bounds @ .., body]) => {
+                let symbol = self.symbol(name, kind);
+                self.define(&symbol, local)?;
+                self.functions.push((symbol.id, false));
+                let function = self.function(bounds, body)?;
+                let recursive = self.functions.pop().is_some_and(|(_, named)| named);
+                let (parameters, body, span) = (Vec::new(), self.at(unit, function), self.span(unit));
+                return Ok(Some(Arc::new(Definition { symbol, parameters, body, recursive, local, span })));
+            }
+            ("recursive_declaration", names) => {
+                let symbols = self.declare_all(names, kind)?;
+                self.promised.extend(symbols);
+            }
+            ("module_definition", [name, parameters @ .., body]) => {
+                let named = Name::from(self.text(name));
+                let (instance, module) = self.scoped(|inner| {
+                    let parameters = inner.declare_all(parameters, SymbolKind::Parameter)?;
+                    inner.instance(unit, body, Some(named.clone()), parameters)
+                })?;
+                let meaning = Meaning::Instance { through: Vec::new(), instance, module };
+                self.add(&named, &self.span(name), Entry { meaning, local })?;
+            }
+            _ => self.unnamed_instance(unit, local)?,
+        }
+        Ok(None)
+    }
+
+    pub(super) fn check_promises(&self) -> Result<()> {
+        let Some(symbol) = self.promised.first() else { return Ok(()) };
+        let error = Error::input(format!("`{}` is declared RECURSIVE and never defined", symbol.name));
+        Err(error.at(&symbol.span).help("define it below, in the same module or LET"))
+    }
+
+    fn extend(&mut self, name: &Node, module: &mut Module) -> Result<()> {
+        let (base, span) = (self.imported(name)?, self.span(name));
+        for (name, entry) in base.scope.iter().filter(|(_, entry)| !entry.local) {
+            self.import(name, entry.clone(), &span, false)?;
+        }
+        module.extends.push(base.name.clone());
+        module.inner.extend(base.inner.iter().cloned());
+        self.modules.extend(base.inner.iter().cloned());
+        Ok(())
+    }
+
+    fn imported(&self, name: &Node) -> Result<Arc<Module>> {
+        let found = self.modules.iter().rfind(|module| &*module.name == self.text(name));
+        found.cloned().ok_or_else(|| {
+            let error = Error::input(format!("the module `{}` cannot be used here", self.text(name)));
+            error.at(&self.span(name)).help("define an instance of it at the top of a module, and use that")
+        })
+    }
+
+    /// SANY only warns of a constant or variable that is declared twice.
+    fn declarations(&mut self, names: &[Node], kind: SymbolKind) -> Result<()> {
+        for name in names {
+            let symbol = self.symbol(name, kind);
+            let first = self.find(&symbol.name).and_then(Meaning::declaration);
+            if first.is_none_or(|first| first.kind != kind || first.parameters != symbol.parameters) {
+                self.define(&symbol, false)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, symbol: &Arc<Symbol>, local: bool) -> Result<()> {
+        self.add(&symbol.name, &symbol.span, Entry { meaning: Meaning::of(symbol), local })
+    }
+
+    fn named_fact(&mut self, unit: &Node, name: &Node, body: Expr) -> Result<Arc<Definition>> {
+        let (symbol, span) = (self.declare(name, SymbolKind::Definition)?, self.span(unit));
+        Ok(Arc::new(Definition { symbol, parameters: Vec::new(), body, recursive: false, local: false, span }))
+    }
+
+    fn operator(
+        &mut self,
+        unit: &Node,
+        head: &[Node],
+        body: &Node,
+        kind: SymbolKind,
+        local: bool,
+    ) -> Result<Arc<Definition>> {
+        let name = head.iter().find(|part| part.kind.ends_with("_op_symbol")).unwrap_or(&head[0]);
+        let (parameters, body) = self
+            .scoped(|inner| {
+                let parameters = head.iter().filter(|part| !std::ptr::eq(*part, name));
+                let parameters = parameters.map(|parameter| inner.declare(parameter, SymbolKind::Parameter));
+                Ok((parameters.collect::<Result<Vec<_>>>()?, inner.expression(body)?))
+            })
+            .map_err(|error| self.hint_recursion(error, name))?;
+        let arities: Vec<_> = parameters.iter().map(|parameter| parameter.parameters.len()).collect();
+        let promised = self.promised.iter().position(|symbol| &*symbol.name == self.name(name));
+        let symbol = match promised {
+            Some(position) => self.promised.remove(position),
+            None => Symbol::new(self.name(name).into(), kind, &self.module, arities.clone(), self.span(name)),
+        };
+        if promised.is_none() {
+            self.define(&symbol, local)?;
+        } else if symbol.parameters == arities {
+            self.scope[&symbol.name].local = local;
+        } else {
+            let message = format!("`{}` is not defined as it is declared RECURSIVE", symbol.name);
+            let error = Error::input(message).at(&self.span(name)).label(&symbol.span, "declared here");
+            return Err(error.help(format!("it must take {}, and no operator", count(symbol.parameters.len()))));
+        }
+        let (recursive, span) = (promised.is_some(), self.span(unit));
+        Ok(Arc::new(Definition { symbol, parameters, body, recursive, local, span }))
+    }
+
+    fn hint_recursion(&self, error: Error, name: &Node) -> Error {
+        let name = self.text(name);
+        if error.message() != format!("unknown name `{name}`") {
+            return error;
+        }
+        error.help(format!("to use `{name}` in its own definition, declare it RECURSIVE first"))
+    }
+
+    fn unnamed_instance(&mut self, unit: &Node, local: bool) -> Result<()> {
+        let (instance, module) = self.instance(unit, unit, None, Vec::new())?;
+        for (name, entry) in module.scope.iter().filter(|(_, entry)| entry.is_instantiated()) {
+            let mut meaning = entry.meaning.clone();
+            let (Meaning::Symbol(crate::tla::Reference { through, .. }) | Meaning::Instance { through, .. }) =
+                &mut meaning;
+            through.insert(0, Hop { instance: instance.clone(), arguments: Vec::new() });
+            self.import(name, Entry { meaning, local }, &instance.span, true)?;
+        }
+        Ok(())
+    }
+
+    fn instance(
+        &mut self,
+        unit: &Node,
+        node: &Node,
+        name: Option<Name>,
+        parameters: Vec<Arc<Symbol>>,
+    ) -> Result<(Arc<Instance>, Arc<Module>)> {
+        let (module, written) = (self.imported(&node.children[0])?, &node.children[1..]);
+        for (position, substitution) in written.iter().enumerate() {
+            let target = &substitution.children[0];
+            let (name, span) = (self.name(target), self.span(target));
+            let names = || module.declarations().map(|symbol| &*symbol.name);
+            if !names().any(|declared| declared == name) {
+                let error = Error::input(format!("{} has no constant or variable `{name}`", module.name));
+                return Err(error.at(&span).maybe_help(did_you_mean(name, names())));
+            }
+            if written[..position].iter().any(|earlier| self.name(&earlier.children[0]) == name) {
+                return Err(Error::input(format!("`{name}` is substituted twice"))
+                    .at(&span)
+                    .help("remove one of them"));
+            }
+        }
+        let mut substitutions = Vec::new();
+        for symbol in module.declarations() {
+            let value = match written.iter().find(|each| self.name(&each.children[0]) == &*symbol.name) {
+                Some(substitution) => self.argument(&substitution.children[1], symbol.parameters.len())?,
+                None => self.namesake(symbol, &node.children[0])?,
+            };
+            substitutions.push((symbol.clone(), value));
+        }
+        let (id, span) = (SymbolId::fresh(), self.span(unit));
+        let instance = Arc::new(Instance { id, name, module: module.name.clone(), parameters, substitutions, span });
+        self.instances.push(instance.clone());
+        Ok((instance, module))
+    }
+
+    /// What stands for a constant or variable that `WITH` leaves out.
+    fn namesake(&self, symbol: &Symbol, module: &Node) -> Result<Expr> {
+        match self.find(&symbol.name).cloned() {
+            Some(Meaning::Symbol(reference)) if reference.symbol.parameters == symbol.parameters => {
+                let plain = symbol.parameters.is_empty();
+                let kind = if plain { ExprKind::Apply(reference, Vec::new()) } else { ExprKind::Operator(reference) };
+                Ok(self.at(module, kind))
+            }
+            _ => {
+                let (name, takes) = (&symbol.name, count(symbol.parameters.len()));
+                let error = Error::input(format!("nothing stands for `{name}` of {}", self.text(module)));
+                let error = error.at(&self.span(module)).label(&symbol.span, "declared here");
+                Err(error.help(format!("add `WITH {name} <- …`, or declare a `{name}` that takes {takes} above")))
+            }
+        }
+    }
+}
