@@ -1,5 +1,6 @@
 //! Arguments, progress and exit status, with a file for each command.
 
+mod conformance;
 mod doctor;
 mod output;
 mod tlc;
@@ -26,12 +27,15 @@ enum Command {
     Doctor(doctor::Arguments),
     /// Install TLC
     Tlc(tlc::Arguments),
+    /// Compare the embedded engine with the results recorded in tlaplus/Examples
+    Conformance(conformance::Arguments),
 }
 
 impl Command {
     fn run(self, limits: Limits) -> Result<Status> {
         match self {
             Self::Doctor(arguments) => doctor::run(arguments, limits),
+            Self::Conformance(arguments) => conformance::run(arguments, limits),
             Self::Tlc(arguments) => tlc::run(arguments, limits),
         }
     }

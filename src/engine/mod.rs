@@ -2,5 +2,6 @@
 
 mod community;
 mod pending;
+pub mod search;
 
 pub use pending::*;

@@ -4,7 +4,10 @@
 //! So counts and traces are the same on every run.
 
 mod breadth;
+mod configured;
 mod symmetry;
+#[cfg(test)]
+mod tests;
 mod trail;
 mod walks;
 mod watch;
