@@ -13,17 +13,17 @@ type Ids = SmallVec<[SymbolId; 4]>;
 /// A level, and how it depends on what is later put in for parameters and constants.
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
-    level: Level,
+    pub level: Level,
     /// Those whose level the result takes on.
-    follows: Ids,
+    pub follows: Ids,
     /// Those that end up under a prime.
     primed: Ids,
     /// Of a definition, its parameters in order.
     parameters: Ids,
 }
 
-pub fn of(expr: &Expr) -> Level {
-    Judge::default().usage(expr).level
+pub fn of(expr: &Expr) -> Usage {
+    Judge::default().usage(expr)
 }
 
 /// Settles the levels of the definitions in what `visit` shows, and refuses the first fault.

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use zip::ZipArchive;
 
-use super::operators;
-use crate::base::{Error, Limits, Result, SourceFile, Span, did_you_mean};
+use super::{operators, text};
+use crate::base::{Error, Limits, Origin, Result, SourceFile, Span, did_you_mean};
 
 macro_rules! modules {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("../../modules/", $name, ".tla")))),*] };
@@ -65,7 +65,7 @@ impl<'a> Library<'a> {
         match BUILT_IN.iter().find(|(known, _)| *known == name) {
             Some((_, text)) => Ok(SourceFile::new(path, text)),
             None if is_for_proofs(name) => Ok(SourceFile::new(path, &format!("---- MODULE {name} ----\n====\n"))),
-            None => Err(self.missing(import)),
+            None => appended(import).ok_or_else(|| self.missing(import)),
         }
     }
 
@@ -84,6 +84,16 @@ impl<'a> Library<'a> {
         });
         Error::input(format!("cannot find the module `{}`", import.text())).at(import).help(help)
     }
+}
+
+/// TLC also takes a module that follows its importer in the same file. It becomes a file of its own.
+fn appended(import: &Span) -> Option<Arc<SourceFile>> {
+    let (name, file) = (import.text(), import.written().file);
+    let (start, _) = text::headers(&file.text).skip(1).find(|(_, found)| *found == name)?;
+    let span = file.span(start..file.text.len());
+    let (text, path) = (span.text().to_owned(), file.path.with_file_name(format!("{name}.tla")));
+    let origins = vec![Origin { range: 0..text.len(), span }];
+    Some(SourceFile::generated(path, text, origins))
 }
 
 fn unpack(

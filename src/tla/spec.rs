@@ -15,7 +15,7 @@ pub struct Spec {
     variables: Vec<Arc<Symbol>>,
     constants: Vec<Arc<Symbol>>,
     definitions: FxHashMap<SymbolId, Arc<Definition>>,
-    limits: Limits,
+    pub(super) limits: Limits,
 }
 
 pub struct Module {
@@ -28,6 +28,8 @@ pub struct Module {
     pub assumptions: Vec<Expr>,
     pub(super) definitions: Vec<Arc<Definition>>,
     pub(super) scope: Scope,
+    /// With no constants or variables and no module around it, so that all its instances are alike.
+    pub(super) self_contained: bool,
     /// The modules written in this one, and in those that it extends.
     pub(super) inner: Vec<Arc<Module>>,
 }
@@ -133,7 +135,7 @@ impl Spec {
         match &syntax::parse(&bare, &self.limits)?[..] {
             [_, extra, ..] => Err(syntax::unexpected(&bare, extra.range.clone())),
             [definition] if definition.kind == "operator_definition" => {
-                resolve::expression(&self.root, &text.file, &definition.children[1], parameters)
+                resolve::expression(self, &text.file, &definition.children[1], parameters)
             }
             _ => Err(Error::input("this is not an expression").at(text)),
         }
@@ -141,7 +143,7 @@ impl Spec {
 
     /// As SANY has it: free parameters and bound names count as constants, and a cfg's overrides play no part.
     pub fn level(&self, expr: &Expr) -> Level {
-        levels::of(expr)
+        levels::of(expr).level
     }
 }
 

@@ -23,9 +23,7 @@ pub struct Bare {
 impl Bare {
     /// From the file's first module header to the line that closes that module.
     pub fn module(file: &Arc<SourceFile>) -> Result<Self> {
-        let is_header = |at: &usize| file.text[*at..].trim_start_matches('-').trim_start().starts_with("MODULE");
-        let rules = file.text.match_indices("----").map(|(at, _)| at);
-        let Some(start) = rules.filter(|&at| !file.text[..at].ends_with('-')).find(is_header) else {
+        let Some((start, _)) = headers(&file.text).next() else {
             let error = Error::input("this file holds no TLA+ module").at(&file.span(0..0));
             return Err(error.help("a module starts with a line such as `---- MODULE Name ----`"));
         };
@@ -64,6 +62,15 @@ impl Bare {
         }
         self.text.push_str(token);
     }
+}
+
+/// Where each module header starts, and the name in it.
+pub fn headers(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let rules = text.match_indices("----").map(|(at, _)| at).filter(|&at| !text[..at].ends_with('-'));
+    rules.filter_map(|at| {
+        let rest = text[at..].trim_start_matches('-').trim_start().strip_prefix("MODULE")?.trim_start();
+        Some((at, &rest[..token_length(rest)]))
+    })
 }
 
 /// Whether SANY keeps this word for itself.

@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::syntax::Node;
-use super::{Expr, ExprKind, Hop, Instance, Module, Reference, Symbol, SymbolId, SymbolKind, levels};
+use super::{Expr, ExprKind, Hop, Instance, Module, Reference, Spec, Symbol, SymbolId, SymbolKind, levels};
 use crate::base::{Name, Result, SourceFile, Span};
 
 pub type Scope = IndexMap<Name, Entry, FxBuildHasher>;
@@ -38,9 +38,10 @@ pub fn module(file: &Arc<SourceFile>, syntax: &Node, imports: &[Arc<Module>]) ->
     Resolver::new(file, Name::default(), &[], imports.to_vec()).module(syntax)
 }
 
-pub fn expression(root: &Module, file: &Arc<SourceFile>, syntax: &Node, parameters: &[Arc<Symbol>]) -> Result<Expr> {
+pub fn expression(spec: &Spec, file: &Arc<SourceFile>, syntax: &Node, parameters: &[Arc<Symbol>]) -> Result<Expr> {
+    let root = spec.root();
     let outer = [&root.scope];
-    let mut resolver = Resolver::new(file, root.name.clone(), &outer, root.inner.clone());
+    let mut resolver = Resolver::new(file, root.name.clone(), &outer, spec.modules().to_vec());
     for parameter in parameters {
         resolver.scope.insert(parameter.name.clone(), Entry { meaning: Meaning::of(parameter), local: true });
     }

@@ -6,7 +6,9 @@ use super::names::count;
 use super::{Entry, Meaning, Resolver};
 use crate::base::{Error, Name, Result, did_you_mean};
 use crate::tla::syntax::Node;
-use crate::tla::{Definition, Expr, ExprKind, Hop, Instance, Module, Symbol, SymbolId, SymbolKind, levels, library};
+use crate::tla::{
+    Definition, Expr, ExprKind, Hop, Instance, Module, Reference, Symbol, SymbolId, SymbolKind, levels, library,
+};
 
 impl Resolver<'_> {
     pub(super) fn module(mut self, node: &Node) -> Result<Arc<Module>> {
@@ -19,6 +21,7 @@ impl Resolver<'_> {
             assumptions: Vec::new(),
             definitions: Vec::new(),
             scope: Default::default(),
+            self_contained: false,
             inner: Vec::new(),
         };
         for unit in &node.children[1..] {
@@ -26,7 +29,9 @@ impl Resolver<'_> {
         }
         self.check_promises()?;
         self.settle_levels(&module)?;
-        Ok(Arc::new(Module { scope: self.scope, ..module }))
+        module.scope = self.scope;
+        module.self_contained = self.outer.is_empty() && module.declarations().next().is_none();
+        Ok(Arc::new(module))
     }
 
     fn settle_levels(&self, module: &Module) -> Result<()> {
@@ -200,8 +205,7 @@ impl Resolver<'_> {
         let (instance, module) = self.instance(unit, unit, None, Vec::new())?;
         for (name, entry) in module.scope.iter().filter(|(_, entry)| entry.is_instantiated()) {
             let mut meaning = entry.meaning.clone();
-            let (Meaning::Symbol(crate::tla::Reference { through, .. }) | Meaning::Instance { through, .. }) =
-                &mut meaning;
+            let (Meaning::Symbol(Reference { through, .. }) | Meaning::Instance { through, .. }) = &mut meaning;
             through.insert(0, Hop { instance: instance.clone(), arguments: Vec::new() });
             self.import(name, Entry { meaning, local }, &instance.span, true)?;
         }
