@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Atom, Kind, Value};
+use super::{Kind, Value};
 
 /// An order that also says whether two values first differ in a way that TLC may refuse to compare.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,8 +115,7 @@ impl Value {
             let by_size = left.len().cmp(&right.len());
             return Comparison::new(by_size.then(self.kind().cmp(&other.kind())), by_size.is_eq());
         }
-        let untyped = |value: &Value| value.kind() == Kind::Model && value.atom().and_then(Atom::model_type).is_none();
-        Comparison::new(self.kind().cmp(&other.kind()), !untyped(self) && !untyped(other))
+        Comparison::new(self.kind().cmp(&other.kind()), !self.is_untyped_model() && !other.is_untyped_model())
     }
 
     fn equal_blocks(&self, other: &Value) -> bool {

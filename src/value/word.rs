@@ -119,6 +119,18 @@ impl Value {
         self.0 == other.0
     }
 
+    /// Whether both are Booleans, both integers or both strings.
+    #[inline]
+    pub fn is_plainly_like(&self, other: &Value) -> bool {
+        self.is_scalar() && self.0.get() & TAG == other.0.get() & TAG && self.0.get() & TAG != MODEL
+    }
+
+    /// Such a value can be compared with any other.
+    #[inline]
+    pub fn is_untyped_model(&self) -> bool {
+        self.0.get() & TAG == MODEL && self.atom().is_some_and(|name| name.model_type().is_none())
+    }
+
     /// Whether both point to one block.
     #[inline]
     pub(super) fn shares_block(&self, other: &Value) -> bool {
