@@ -11,7 +11,7 @@ use super::context::{Context, Side, Thread};
 use super::env::{Env, Slot};
 use super::node::Node;
 use super::partial::Partial;
-use super::{Formula, Model};
+use super::{Formula, Model, explain};
 use crate::base::{Error, Result};
 use crate::record::Reason;
 use crate::value::{State, Value};
@@ -98,13 +98,13 @@ impl Evaluator {
     }
 
     /// Nothing if the action is enabled, or cannot be evaluated.
-    pub fn why_disabled(&mut self, _formula: &Formula, _at: At) -> Option<Reason> {
-        None
+    pub fn why_disabled(&mut self, formula: &Formula, at: At) -> Option<Reason> {
+        self.run(at, |context, env| explain::why_disabled(context, &formula.0, env))
     }
 
     /// Nothing if the formula is true, or cannot be evaluated.
-    pub fn why_false(&mut self, _formula: &Formula, _at: At) -> Option<Reason> {
-        None
+    pub fn why_false(&mut self, formula: &Formula, at: At) -> Option<Reason> {
+        self.run(at, |context, env| explain::why_false(context, &formula.0, env))
     }
 
     pub(super) fn run<T>(&mut self, at: At, task: impl FnOnce(&Context, &Env) -> T) -> T {

@@ -41,12 +41,13 @@ impl Context<'_> {
 
     fn contains_all(&self, set: &Node, env: &Env, members: &[Value]) -> Result<bool> {
         let is_rule = matches!(set.facts.shape, Shape::Parameter | Shape::Range | Shape::Rule);
+        let is_passed = |set: &Node| set.facts.shape == Shape::Parameter;
         let place = |error: Error| if error.labels().is_empty() { error.at(&set.span) } else { error };
         match &set.op {
             Op::Rule(form, operands) => {
                 all(members, |member| fits(*form, &Written(self, operands, env), member)).map_err(place)
             }
-            Op::Cup(sets) if is_rule || members.len() == 1 => {
+            Op::Cup(sets) => {
                 let listed = sets.iter().map(|set| match set.facts.shape {
                     Shape::Plain if members.len() > 1 => self.any_set(set, env).ok(),
                     _ => None,
@@ -61,12 +62,13 @@ impl Context<'_> {
             Op::Cap(sets) => {
                 Ok(self.contains_all(&sets[0], env, members)? && self.contains_all(&sets[1], env, members)?)
             }
-            Op::Minus(sets) if is_rule || members.len() == 1 => Ok(self.contains_all(&sets[0], env, members)?
+            Op::Minus(sets) if is_rule || members.len() == 1 || is_passed(&sets[0]) => Ok(self
+                .contains_all(&sets[0], env, members)?
                 && all(members, |member| Ok(!self.contains(&sets[1], env, member)?))?),
             Op::Set(listed) if members.len() == 1 => Ok(!all(listed, |listed| {
                 Ok(!self.model.equal(&members[0], &*self.eval(listed, env)?).map_err(place)?)
             })?),
-            Op::Filter(over) if is_rule => {
+            Op::Filter(over) if is_rule || is_passed(&over.binders[0].set) => {
                 let binder = &over.binders[0];
                 let meets = |member: &Value| Self::bind(binder, member, env, |inner| self.truth(&over.body, inner));
                 Ok(self.contains_all(&binder.set, env, members)? && all(members, meets)?)

@@ -9,6 +9,7 @@ mod context;
 mod env;
 mod eval;
 mod evaluator;
+mod explain;
 mod functions;
 mod membership;
 mod model;

@@ -84,6 +84,10 @@ impl Model {
         Compiler::formula(self, &mut self.library.lock(), expr, parameters).map(|node| Formula(Arc::new(node)))
     }
 
+    pub(super) fn bindings(&self) -> &[Binding] {
+        &self.bindings
+    }
+
     pub(super) fn ranks(&self) -> &Ranks {
         self.ranks.get_or_init(|| Ranks::new(&self.spec, &self.bindings))
     }

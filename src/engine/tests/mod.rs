@@ -3,6 +3,7 @@
 mod actions;
 mod expressions;
 mod modules;
+mod reasons;
 
 use std::sync::Arc;
 

@@ -2,6 +2,7 @@
 
 mod call_sites;
 mod overrides;
+mod premises;
 mod print;
 mod reach;
 mod temporal;
