@@ -1,6 +1,6 @@
 //! Files that a spec reads.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::base::{Error, Result, SourceFile};
@@ -36,6 +36,7 @@ fn csv_text(call: &Call, argument: usize) -> Result<String> {
     Ok(if path(call, argument)?.exists() { read(call, argument)?.text.clone() } else { String::new() })
 }
 
+/// TLC is normally run in the spec's folder, so a relative path starts there.
 fn path(call: &Call, argument: usize) -> Result<PathBuf> {
-    Ok(Path::new(call.text(argument)?).into())
+    Ok(call.folder().join(call.text(argument)?))
 }

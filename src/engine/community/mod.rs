@@ -10,6 +10,8 @@ mod json;
 mod numbers;
 mod sequences;
 mod sets;
+#[cfg(test)]
+mod tests;
 
 use super::{Call, Native};
 use crate::base::{Error, Result};
