@@ -18,13 +18,12 @@ pub fn array_text(call: &Call) -> Result<Value> {
     if value.is_scalar() { Err(call.wrong("a sequence or a set", &value)) } else { text(call) }
 }
 
-/// `ToJsonObject(value)`. A sequence's keys count from 0.
+/// `ToJsonObject(value)`
 pub fn object_text(call: &Call) -> Result<Value> {
-    let json = match to_json(call, call.function(0)?.whole())? {
-        Json::Array(items) => items.into_iter().enumerate().map(|(at, item)| (at.to_string(), item)).collect(),
-        object => object,
-    };
-    Ok(Value::string(&json.to_string()))
+    match call.function(0)?.view().keys() {
+        Some(_) => text(call),
+        None => super::refuse(call, "of a sequence depends on how TLC happens to hold it"),
+    }
 }
 
 /// `JsonDeserialize(path)`

@@ -26,7 +26,6 @@ pub fn find(module: &str, name: &str) -> Option<Native> {
         ("Bitwise", "Xor") => |call| Ok(Value::int(call.int(0)? ^ call.int(1)?)),
         ("Bitwise", "Not") => numbers::not,
         ("Bitwise", "shiftR") => numbers::shift_right,
-        ("Combinatorics", "factorial") => numbers::factorial,
         ("Combinatorics", "choose") => numbers::choose,
         ("CSV", "CSVRead") => files::csv_read,
         ("CSV", "CSVRecords") => files::csv_records,

@@ -15,14 +15,10 @@ pub fn shift_right(call: &Call) -> Result<Value> {
     Ok(Value::int((call.int(0)? as u32).wrapping_shr(call.int(1)? as u32) as i32))
 }
 
-/// `factorial(n)`
-pub fn factorial(call: &Call) -> Result<Value> {
-    fitting(call, (1..=natural(call, 0)?).try_fold(1, u64::checked_mul))
-}
-
 /// `choose(n, k)`
 pub fn choose(call: &Call) -> Result<Value> {
-    fitting(call, binomial(natural(call, 0)?, natural(call, 1)?))
+    let ways = binomial(natural(call, 0)?, natural(call, 1)?).and_then(|ways| i32::try_from(ways).ok());
+    ways.map(Value::int).ok_or_else(|| Error::input("`choose` overflows: integers have 32 bits"))
 }
 
 /// `Reduce(fraction)`
@@ -56,9 +52,4 @@ pub(super) fn binomial(n: u64, k: u64) -> Option<u64> {
 fn natural(call: &Call, argument: usize) -> Result<u64> {
     let number = call.int(argument)?;
     u64::try_from(number).map_err(|_| call.wrong("a natural number", &Value::int(number)))
-}
-
-fn fitting(call: &Call, number: Option<u64>) -> Result<Value> {
-    let overflow = || Error::input(format!("`{}` overflows: integers have 32 bits", call.name()));
-    number.and_then(|number| i32::try_from(number).ok()).map(Value::int).ok_or_else(overflow)
 }

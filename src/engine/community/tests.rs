@@ -7,7 +7,7 @@ use crate::value::Value;
 const MODULES: [(&str, &str); 10] = [
     ("BagsExt", "FoldBag(o(_, _), a, b)"),
     ("Bitwise", "Not(a); shiftR(a, b); Xor(a, b, c, d)"),
-    ("Combinatorics", "factorial(a); choose(a, b)"),
+    ("Combinatorics", "choose(a, b)"),
     ("CSV", "CSVRead(a, b, c); CSVRecords(a); CSVWrite(a, b, c)"),
     ("FiniteSetsExt", "FoldSet(o(_, _), a, b); kSubset(a, b); Quantify(a, o(_))"),
     ("Functions", "AntiFunction(a); IsInjective(a); FoldFunctionOnSet(o(_, _), a, b, c)"),
@@ -65,7 +65,7 @@ fn natives_give_what_the_java_overrides_give() {
         ("<<RemoveFirst(<<1, 2, 1>>, 1), AllSubSeqs(<<1, 1>>)>>", "<<<<2, 1>>, {<<>>, <<1>>, <<1, 1>>}>>"),
         ("ReplaceAllSubSeqs(<<0>>, <<1, 1>>, <<1, 1, 1, 2>>)", "<<0, 1, 2>>"),
         (r#"ReplaceAllSubSeqs("-", "", "ab")"#, r#""-a-b""#),
-        ("<<Not(5), Not(0), shiftR(9, 2), Xor(6, 3, 0, 0), factorial(5), choose(5, 2)>>", "<<2, 0, 2, 5, 120, 10>>"),
+        ("<<Not(5), Not(0), shiftR(9, 2), Xor(6, 3, 0, 0), choose(5, 2)>>", "<<2, 0, 2, 5, 10>>"),
         ("SimplePath([node |-> 1..2, edge |-> {<<1, 2>>, <<2, 2>>}])", "{<<1>>, <<2>>, <<1, 2>>}"),
         ("AreConnectedIn(2, 1, [node |-> 1..2, edge |-> {<<1, 2>>}])", "FALSE"),
         ("IsStronglyConnected([node |-> 1..2, edge |-> {<<1, 2>>, <<2, 1>>}])", "TRUE"),
@@ -85,7 +85,7 @@ fn side_effects_and_bad_arguments_are_refused_by_name() {
         (r#"IOExec(<<"true">>)"#, ErrorKind::Unsupported),
         (r#"JsonSerialize("HERE/out.json", <<>>)"#, ErrorKind::Unsupported),
         (r#"CSVWrite("", <<>>, "HERE/out.csv")"#, ErrorKind::Unsupported),
-        ("factorial(13)", ErrorKind::BadInput),
+        ("choose(40, 20)", ErrorKind::BadInput),
         ("AntiFunction(<<1, 1>>)", ErrorKind::BadInput),
         (r#"atoi("x")"#, ErrorKind::BadInput),
     ] {

@@ -179,6 +179,7 @@ impl Breadth<'_> {
     ) -> Result<(), Halt> {
         let search = self.team.search;
         let (mut successors, mut offered) = (Vec::new(), Keys(HashTable::with_capacity(parents.len() * 4)));
+        let mut steps = Keys::default();
         for (number, parent) in (first..).zip(parents) {
             worker.successors(parent, depth, parent.fingerprint(), &mut successors)?;
             if successors.is_empty() && search.deadlock {
@@ -188,7 +189,9 @@ impl Breadth<'_> {
                 continue;
             }
             piece.generated += successors.len() as u64;
-            for state in successors.drain(..) {
+            // Many specs reach one successor in several ways.
+            steps.0.clear();
+            for state in successors.drain(..).filter(|state| steps.insert(state.fingerprint())) {
                 let link = Link::to(&state, number);
                 worker.check_step([parent, &state], depth, &self.broken, |check| piece.note(check, &state, link))?;
                 match self.fate(worker, &state, depth + 1, Some(parent))? {

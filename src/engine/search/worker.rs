@@ -144,7 +144,8 @@ impl Worker<'_> {
         mut broken: impl FnMut(Check),
     ) -> Result<()> {
         self.evaluator.set_level(depth + 1);
-        for (index, property) in self.search.properties.iter().enumerate() {
+        // A step that changes nothing meets every `[A]_v`.
+        for (index, property) in self.search.properties.iter().enumerate().filter(|_| from != to) {
             let check = Check::Property(index);
             if !known.contains(&check) && !self.evaluator.truth(property, At::step(from, to))? {
                 broken(check);
