@@ -7,6 +7,8 @@ mod print;
 mod reach;
 mod temporal;
 mod term;
+#[cfg(test)]
+mod tests;
 
 pub use call_sites::{Argument, CallSite, Clause};
 pub use temporal::{Part, StepPart, TemporalParts};
