@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use zip::ZipArchive;
 
-use super::{operators, text};
+use super::{operators, tokens};
 use crate::base::{Error, Limits, Origin, Result, SourceFile, Span, did_you_mean};
 
 macro_rules! modules {
@@ -89,7 +89,7 @@ impl<'a> Library<'a> {
 /// TLC also takes a module that follows its importer in the same file. It becomes a file of its own.
 fn appended(import: &Span) -> Option<Arc<SourceFile>> {
     let (name, file) = (import.text(), import.written().file);
-    let (start, _) = text::headers(&file.text).skip(1).find(|(_, found)| *found == name)?;
+    let (start, _) = tokens::headers(&file.text).skip(1).find(|(_, found)| *found == name)?;
     let span = file.span(start..file.text.len());
     let (text, path) = (span.text().to_owned(), file.path.with_file_name(format!("{name}.tla")));
     let origins = vec![Origin { range: 0..text.len(), span }];

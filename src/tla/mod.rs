@@ -10,7 +10,7 @@ pub(crate) mod operators;
 mod resolve;
 mod spec;
 mod syntax;
-mod text;
+mod tokens;
 mod tree;
 
 pub use analysis::{Argument, CallSite, Clause, Part, StepPart, TemporalParts};

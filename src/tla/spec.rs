@@ -5,9 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::resolve::{self, Meaning, Scope};
-use super::text::{self, Bare};
-use super::{Definition, Expr, Hop, Level, Reference, Symbol, SymbolId, SymbolKind, levels, operators, syntax};
-use crate::base::{Error, Limits, Name, Result, SourceFile, Span};
+use super::{Definition, Expr, Hop, Level, Reference, Symbol, SymbolId, SymbolKind, levels, operators, syntax, tokens};
+use crate::base::{Limits, Name, Result, SourceFile, Span};
 
 pub struct Spec {
     root: Arc<Module>,
@@ -117,7 +116,7 @@ impl Spec {
 
     /// Whether declaring this name in a module that extends the root could clash.
     pub fn uses_name(&self, name: &str) -> bool {
-        self.root.scope.contains_key(name) || text::is_reserved(name)
+        self.root.scope.contains_key(name) || !tokens::is_name(name)
     }
 
     /// None unless the symbol is defined at the top of a module.
@@ -131,14 +130,7 @@ impl Spec {
     }
 
     pub fn expression_with(&self, text: &Span, parameters: &[Arc<Symbol>]) -> Result<Expr> {
-        let bare = Bare::expression(text)?;
-        match &syntax::parse(&bare, &self.limits)?[..] {
-            [_, extra, ..] => Err(syntax::unexpected(&bare, extra.range.clone())),
-            [definition] if definition.kind == "operator_definition" => {
-                resolve::expression(self, &text.file, &definition.children[1], parameters)
-            }
-            _ => Err(Error::input("this is not an expression").at(text)),
-        }
+        resolve::expression(self, &text.file, &syntax::expression(text, &self.limits)?, parameters)
     }
 
     /// As SANY has it: free parameters and bound names count as constants, and a cfg's overrides play no part.

@@ -10,7 +10,7 @@ use super::term::{Call, Context, Frame, Local, Reduced, Term};
 use crate::base::Name;
 use crate::tla::operators::{self, Fixity};
 use crate::tla::resolve::Meaning;
-use crate::tla::text;
+use crate::tla::tokens::is_name;
 use crate::tla::{
     Binary, Binder, Definition, Expr, ExprKind, Hop, Pattern, Reference, Spec, Symbol, SymbolKind, Unary,
 };
@@ -290,11 +290,6 @@ fn joined(items: impl Iterator<Item = Option<String>>, between: &str) -> Option<
 
 fn with_arguments(name: &str, arguments: &[String]) -> String {
     if arguments.is_empty() { name.to_owned() } else { format!("{name}({})", arguments.join(", ")) }
-}
-
-fn is_name(text: &str) -> bool {
-    let is_word = text.starts_with(|first: char| first.is_ascii_alphabetic()) && text::token_length(text) == text.len();
-    is_word && !text::is_reserved(text) && !text.starts_with("WF_") && !text.starts_with("SF_")
 }
 
 fn as_subscript(text: String) -> String {

@@ -1,8 +1,9 @@
 //! Turns a syntax tree into our tree, giving every name its meaning and refusing what SANY refuses.
 
+mod built_in;
 mod expression;
 mod names;
-mod operation;
+mod subexpression;
 mod unit;
 
 use std::sync::Arc;
@@ -21,6 +22,8 @@ pub struct Entry {
     pub meaning: Meaning,
     /// Not passed on to a module that imports this one.
     pub local: bool,
+    /// Of a module's definition without parameters, for `Name!1`.
+    body: Option<Expr>,
 }
 
 #[derive(Clone)]
@@ -43,7 +46,7 @@ pub fn expression(spec: &Spec, file: &Arc<SourceFile>, syntax: &Node, parameters
     let outer = [&root.scope];
     let mut resolver = Resolver::new(file, root.name.clone(), &outer, spec.modules().to_vec());
     for parameter in parameters {
-        resolver.scope.insert(parameter.name.clone(), Entry { meaning: Meaning::of(parameter), local: true });
+        resolver.scope.insert(parameter.name.clone(), Entry::new(Meaning::of(parameter), true));
     }
     let expr = resolver.expression(syntax)?;
     levels::settle(|judge| {
@@ -100,6 +103,10 @@ impl<'a> Resolver<'a> {
 }
 
 impl Entry {
+    fn new(meaning: Meaning, local: bool) -> Self {
+        Self { meaning, local, body: None }
+    }
+
     /// Whether an instance of its module has this too. Constants and variables are substituted instead.
     pub fn is_instantiated(&self) -> bool {
         !self.local && self.meaning.declaration().is_none()

@@ -2,42 +2,41 @@
 
 use std::sync::Arc;
 
-use super::{Entry, Meaning, Resolver, operation};
+use super::built_in::BuiltIn;
+use super::{Entry, Meaning, Resolver};
 use crate::base::{Error, Name, Result, Span, did_you_mean};
-use crate::tla::syntax::Node;
-use crate::tla::{Expr, ExprKind, Hop, Module, Reference, Symbol, SymbolKind, library, operators, text};
+use crate::tla::syntax::{Kind, Node};
+use crate::tla::{Expr, ExprKind, Hop, Module, Reference, Symbol, SymbolKind, library, operators};
 
 impl<'a> Resolver<'a> {
     /// The one spelling of the name or operator symbol at this node.
     pub(super) fn name(&self, node: &Node) -> &'a str {
-        let text = self.text(node);
-        match (node.kind, text) {
-            ("identifier" | "identifier_ref", _) => text,
-            ("negative", _) => "-.",
+        match (node.kind, self.text(node)) {
+            (Kind::Symbol(operator), _) => operator.name,
             (_, "ℕ") => "Nat",
             (_, "ℤ") => "Int",
             (_, "ℝ") => "Real",
-            _ => operators::any(text).map_or(text, |operator| operator.name),
+            (_, text) => text,
         }
     }
 
+    pub(super) fn entry(&self, name: &str) -> Option<&Entry> {
+        self.scope.get(name).or_else(|| self.outer.iter().find_map(|scope| scope.get(name)))
+    }
+
     pub(super) fn find(&self, name: &str) -> Option<&Meaning> {
-        let entry = self.scope.get(name).or_else(|| self.outer.iter().find_map(|scope| scope.get(name)));
-        entry.map(|entry| &entry.meaning)
+        self.entry(name).map(|entry| &entry.meaning)
     }
 
     /// A symbol for a name, or for a form such as `F(_, _)` or `_ + _`. It is not yet in scope.
     pub(super) fn symbol(&self, node: &Node, kind: SymbolKind) -> Arc<Symbol> {
-        let is_blank = |child: &&Node| child.kind == "placeholder";
-        let parts = if node.kind == "operator_declaration" { &node.children[..] } else { &[] };
-        let name = parts.iter().find(|part| !is_blank(part)).unwrap_or(node);
-        let parameters = vec![0; parts.iter().filter(is_blank).count()];
-        Symbol::new(self.name(name).into(), kind, &self.module, parameters, self.span(name))
+        let (name, blanks) = name_and_arguments(node);
+        Symbol::new(self.name(name).into(), kind, &self.module, vec![0; blanks.len()], self.span(name))
     }
 
     pub(super) fn declare(&mut self, node: &Node, kind: SymbolKind) -> Result<Arc<Symbol>> {
         let symbol = self.symbol(node, kind);
-        self.add(&symbol.name, &symbol.span, Entry { meaning: Meaning::of(&symbol), local: false })?;
+        self.add(&symbol.name, &symbol.span, Entry::new(Meaning::of(&symbol), false))?;
         Ok(symbol)
     }
 
@@ -46,9 +45,9 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn add(&mut self, name: &Name, span: &Span, entry: Entry) -> Result<()> {
-        if text::is_reserved(name) || operation::is_built_in(name) {
+        if BuiltIn::named(name).is_some() {
             let error = Error::input(format!("`{name}` is part of TLA+ and cannot be defined")).at(span);
-            return Err(error.help("choose another name"));
+            return Err(error.help("choose another symbol"));
         }
         if let Some(first) = self.find(name) {
             return Err(clash(name, span, first));
@@ -87,12 +86,14 @@ impl<'a> Resolver<'a> {
     /// A name, with the instances before it and the arguments after it.
     pub(super) fn application(&mut self, node: &Node) -> Result<Expr> {
         let (name, arguments) = name_and_arguments(last_part(node));
-        if node.kind == "bound_nonfix_op" && operation::is_built_in(self.name(name)) {
+        if let Some((built_in, arity)) = built_in(node, name) {
+            let arity = if matches!(built_in, BuiltIn::Chain(_)) { arguments.len().max(arity) } else { arity };
+            self.check_arity(name, arity, arguments, None)?;
             let operands = self.expressions(arguments)?;
-            return self.operate(name, operands, self.span(node));
+            return Ok(self.at(node, built_in.applied(operands)));
         }
         let Some(reference) = self.reference(node)? else {
-            return Ok(self.at(node, ExprKind::Unsupported("a reference to a subexpression")));
+            return Ok(self.subexpression(node));
         };
         let arguments = self.arguments(name, &reference.symbol.parameters, arguments, &reference.symbol.span)?;
         Ok(self.at(node, ExprKind::Apply(reference, arguments)))
@@ -100,11 +101,10 @@ impl<'a> Resolver<'a> {
 
     /// None for `Op!label`, which picks out a part of a definition.
     fn reference(&mut self, node: &Node) -> Result<Option<Reference>> {
-        let prefix = if node.kind == "prefixed_op" { &node.children[0].children[..] } else { &[] };
+        let prefix = if node.kind == Kind::Path { &node.children[..node.children.len() - 1] } else { &[] };
         let mut through = Vec::new();
         let mut inside: Option<Arc<Module>> = None;
         for part in prefix {
-            let ("subexpr_component", [part]) = (part.kind, &part.children[..]) else { return Ok(None) };
             let (name, arguments) = name_and_arguments(part);
             let Meaning::Instance { through: before, instance, module } = self.meaning(name, inside.as_deref())? else {
                 return Ok(None);
@@ -119,7 +119,7 @@ impl<'a> Resolver<'a> {
         Ok(Some(reference))
     }
 
-    pub(super) fn symbol_named(&mut self, name: &Node, inside: Option<&Module>) -> Result<Reference> {
+    fn symbol_named(&mut self, name: &Node, inside: Option<&Module>) -> Result<Reference> {
         let Meaning::Symbol(reference) = self.meaning(name, inside)? else {
             let text = self.text(name);
             let error = Error::input(format!("`{text}` is an instance, not a value")).at(&self.span(name));
@@ -158,16 +158,25 @@ impl<'a> Resolver<'a> {
     }
 
     fn arguments(&mut self, name: &Node, arities: &[usize], given: &[Node], defined: &Span) -> Result<Vec<Expr>> {
-        if arities.len() != given.len() {
-            let (text, wanted) = (self.text(name), count(arities.len()));
-            let error = Error::input(format!("`{text}` takes {wanted}, but is given {}", given.len()));
-            let help = match arities.len() {
-                0 => format!("write `{text}` alone, or `{text}[…]` to apply a function"),
-                wanted => format!("write `{text}({})`", vec!["…"; wanted].join(", ")),
-            };
-            return Err(with_definition(error.at(&self.span(name)), defined).help(help));
+        self.check_arity(name, arities.len(), given, Some(defined))?;
+        let mut arguments = Vec::with_capacity(given.len());
+        for (node, &arity) in given.iter().zip(arities) {
+            arguments.push(self.argument(node, arity)?);
         }
-        given.iter().zip(arities).map(|(node, &arity)| self.argument(node, arity)).collect()
+        Ok(arguments)
+    }
+
+    fn check_arity(&self, name: &Node, arity: usize, given: &[Node], defined: Option<&Span>) -> Result<()> {
+        if arity == given.len() {
+            return Ok(());
+        }
+        let text = self.text(name);
+        let error = Error::input(format!("`{text}` takes {}, but is given {}", count(arity), given.len()));
+        let help = match arity {
+            0 => format!("write `{text}` alone, or `{text}[…]` to apply a function"),
+            _ => format!("write `{text}({})`", vec!["…"; arity].join(", ")),
+        };
+        Err(defined.into_iter().fold(error.at(&self.span(name)), with_definition).help(help))
     }
 
     /// An expression, or an operator that takes so many arguments.
@@ -175,15 +184,13 @@ impl<'a> Resolver<'a> {
         if arity == 0 {
             return self.expression(node);
         }
-        let is_symbol = node.kind.ends_with("_op_symbol");
-        let found = match (node.kind, node.children.split_last()) {
-            ("lambda", Some((body, parameters))) if parameters.len() == arity => Some(self.scoped(|inner| {
+        let found = match (node.kind, node.children.split_last(), built_in(node, node)) {
+            (Kind::Lambda, Some((body, parameters)), _) if parameters.len() == arity => Some(self.scoped(|inner| {
                 Ok(ExprKind::Lambda(inner.declare_all(parameters, SymbolKind::Parameter)?, inner.expression(body)?))
             })?),
-            _ if is_symbol && operation::is_built_in(self.name(node)) => self.built_in_lambda(node, arity)?,
-            (kind, _) if is_symbol || matches!(kind, "identifier_ref" | "prefixed_op") => {
-                let bare = name_and_arguments(last_part(node)).1.is_empty();
-                let fits = |reference: &Reference| bare && reference.symbol.parameters == vec![0; arity];
+            (.., Some((built_in, takes))) => (takes == arity).then(|| self.as_lambda(node, built_in, arity)),
+            (Kind::Name | Kind::Symbol(_) | Kind::Path, ..) if last_part(node).kind != Kind::Call => {
+                let fits = |reference: &Reference| reference.symbol.parameters == vec![0; arity];
                 self.reference(node)?.filter(fits).map(ExprKind::Operator)
             }
             _ => None,
@@ -194,26 +201,31 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    fn built_in_lambda(&mut self, node: &Node, arity: usize) -> Result<Option<ExprKind>> {
-        if operators::any(self.name(node)).is_none_or(|operator| operator.arity() != arity) {
-            return Ok(None);
-        }
-        let span = self.span(node);
-        let parameters: Vec<_> = ["a", "b"][..arity].iter().map(|name| Symbol::parameter(name, &span)).collect();
+    fn as_lambda(&self, node: &Node, built_in: BuiltIn, arity: usize) -> ExprKind {
+        let parameters: Vec<_> =
+            ["a", "b"][..arity].iter().map(|name| Symbol::parameter(name, &self.span(node))).collect();
         let operands = parameters.iter().map(|symbol| {
             self.at(node, ExprKind::Apply(Reference { through: Vec::new(), symbol: symbol.clone() }, Vec::new()))
         });
-        let body = self.operate(node, operands.collect(), span)?;
-        Ok(Some(ExprKind::Lambda(parameters, body)))
+        let body = self.at(node, built_in.applied(operands.collect()));
+        ExprKind::Lambda(parameters, body)
+    }
+}
+
+/// The built-in operator that is the name in this node, and its arity.
+fn built_in(node: &Node, name: &Node) -> Option<(BuiltIn, usize)> {
+    match name.kind {
+        Kind::Symbol(operator) if node.kind != Kind::Path => Some((BuiltIn::named(operator.name)?, operator.arity())),
+        _ => None,
     }
 }
 
 fn last_part(node: &Node) -> &Node {
-    if node.kind == "prefixed_op" { &node.children[1] } else { node }
+    node.children.last().filter(|_| node.kind == Kind::Path).unwrap_or(node)
 }
 
-fn name_and_arguments(node: &Node) -> (&Node, &[Node]) {
-    node.children.split_first().filter(|_| matches!(node.kind, "bound_op" | "bound_nonfix_op")).unwrap_or((node, &[]))
+pub(super) fn name_and_arguments(node: &Node) -> (&Node, &[Node]) {
+    node.children.split_first().filter(|_| node.kind == Kind::Call).unwrap_or((node, &[]))
 }
 
 pub(super) fn count(arguments: usize) -> String {

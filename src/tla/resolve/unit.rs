@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::names::count;
+use super::names::{count, name_and_arguments};
 use super::{Entry, Meaning, Resolver};
 use crate::base::{Error, Name, Result, did_you_mean};
-use crate::tla::syntax::Node;
+use crate::tla::syntax::{Kind, Node};
 use crate::tla::{
     Definition, Expr, ExprKind, Hop, Instance, Module, Reference, Symbol, SymbolId, SymbolKind, levels, library,
 };
@@ -25,7 +25,11 @@ impl Resolver<'_> {
             inner: Vec::new(),
         };
         for unit in &node.children[1..] {
+            let before = module.definitions.len();
             self.unit(unit, &mut module)?;
+            for definition in module.definitions[before..].iter().filter(|each| each.parameters.is_empty()) {
+                self.scope[&definition.symbol.name].body = Some(definition.body.clone());
+            }
         }
         self.check_promises()?;
         self.settle_levels(&module)?;
@@ -44,21 +48,27 @@ impl Resolver<'_> {
 
     fn unit(&mut self, unit: &Node, module: &mut Module) -> Result<()> {
         match (unit.kind, &unit.children[..]) {
-            ("extends", names) => names.iter().try_for_each(|name| self.extend(name, module))?,
-            ("constant_declaration", names) => self.declarations(names, SymbolKind::Constant)?,
-            ("variable_declaration", names) => self.declarations(names, SymbolKind::Variable)?,
-            ("assumption", [name @ .., fact]) => {
+            (Kind::Extends, names) => names.iter().try_for_each(|name| self.extend(name, module))?,
+            (Kind::Constants, names) => self.declarations(names, SymbolKind::Constant)?,
+            (Kind::Variables, names) => self.declarations(names, SymbolKind::Variable)?,
+            (Kind::Assumption | Kind::Axiom, [name @ .., fact]) => {
                 let fact = self.expression(fact)?;
-                module.assumptions.extend(self.text(unit).starts_with("ASSUM").then(|| fact.clone()));
+                module.assumptions.extend((unit.kind == Kind::Assumption).then(|| fact.clone()));
                 if let [name] = name {
                     module.definitions.push(self.named_fact(unit, name, fact)?);
                 }
             }
-            ("theorem", [name]) => {
-                let fact = self.at(name, ExprKind::Unsupported("the name of a theorem"));
+            (Kind::Theorem, []) => {}
+            (Kind::Theorem, [name, statement @ ..]) => {
+                // It may use names from a proof module that only has a stand-in, so a fault here is none.
+                let promised = self.promised.clone();
+                let fact = statement.first().and_then(|statement| self.expression(statement).ok());
+                (self.promised, self.in_update) = (promised, false);
+                let fact =
+                    fact.unwrap_or_else(|| self.at(name, ExprKind::Unsupported("the statement of this theorem")));
                 module.definitions.push(self.named_fact(unit, name, fact)?);
             }
-            ("module", _) => {
+            (Kind::Module, _) => {
                 // The inner module's levels rest on those of the definitions before it.
                 self.settle_levels(module)?;
                 let outer = [&[&self.scope], self.outer].concat();
@@ -66,7 +76,7 @@ impl Resolver<'_> {
                 self.modules.push(inner.clone());
                 module.inner.push(inner);
             }
-            ("local_definition", [unit]) => {
+            (Kind::Local, [unit]) => {
                 module.definitions.extend(self.defining_unit(unit, SymbolKind::Definition, true)?)
             }
             _ => module.definitions.extend(self.defining_unit(unit, SymbolKind::Definition, false)?),
@@ -82,30 +92,30 @@ impl Resolver<'_> {
         local: bool,
     ) -> Result<Option<Arc<Definition>>> {
         match (unit.kind, &unit.children[..]) {
-            ("operator_definition", [head @ .., body]) => {
+            (Kind::Definition, [head, body]) if body.kind != Kind::Instance => {
                 return self.operator(unit, head, body, kind, local).map(Some);
             }
-            ("function_definition", [name, bounds @ .., body]) => {
-                let symbol = self.symbol(name, kind);
-                self.define(&symbol, local)?;
+            (Kind::FunctionDefinition, [name, bounds @ .., body]) => {
+                let (symbol, promised) = self.defined(name, kind, Vec::new(), local)?;
                 self.functions.push((symbol.id, false));
-                let function = self.function(bounds, body)?;
-                let recursive = self.functions.pop().is_some_and(|(_, named)| named);
+                let function = self.binding("function", bounds, body)?;
+                let recursive = self.functions.pop().is_some_and(|(_, named)| named) || promised;
                 let (parameters, body, span) = (Vec::new(), self.at(unit, function), self.span(unit));
                 return Ok(Some(Arc::new(Definition { symbol, parameters, body, recursive, local, span })));
             }
-            ("recursive_declaration", names) => {
+            (Kind::Recursive, names) => {
                 let symbols = self.declare_all(names, kind)?;
                 self.promised.extend(symbols);
             }
-            ("module_definition", [name, parameters @ .., body]) => {
-                let named = Name::from(self.text(name));
+            (Kind::Definition, [head, body]) => {
+                let (name, parameters) = name_and_arguments(head);
+                let named = Name::from(self.name(name));
                 let (instance, module) = self.scoped(|inner| {
                     let parameters = inner.declare_all(parameters, SymbolKind::Parameter)?;
                     inner.instance(unit, body, Some(named.clone()), parameters)
                 })?;
                 let meaning = Meaning::Instance { through: Vec::new(), instance, module };
-                self.add(&named, &self.span(name), Entry { meaning, local })?;
+                self.add(&named, &self.span(name), Entry::new(meaning, local))?;
             }
             _ => self.unnamed_instance(unit, local)?,
         }
@@ -150,7 +160,7 @@ impl Resolver<'_> {
     }
 
     fn define(&mut self, symbol: &Arc<Symbol>, local: bool) -> Result<()> {
-        self.add(&symbol.name, &symbol.span, Entry { meaning: Meaning::of(symbol), local })
+        self.add(&symbol.name, &symbol.span, Entry::new(Meaning::of(symbol), local))
     }
 
     fn named_fact(&mut self, unit: &Node, name: &Node, body: Expr) -> Result<Arc<Definition>> {
@@ -161,20 +171,28 @@ impl Resolver<'_> {
     fn operator(
         &mut self,
         unit: &Node,
-        head: &[Node],
+        head: &Node,
         body: &Node,
         kind: SymbolKind,
         local: bool,
     ) -> Result<Arc<Definition>> {
-        let name = head.iter().find(|part| part.kind.ends_with("_op_symbol")).unwrap_or(&head[0]);
-        let (parameters, body) = self
-            .scoped(|inner| {
-                let parameters = head.iter().filter(|part| !std::ptr::eq(*part, name));
-                let parameters = parameters.map(|parameter| inner.declare(parameter, SymbolKind::Parameter));
-                Ok((parameters.collect::<Result<Vec<_>>>()?, inner.expression(body)?))
-            })
-            .map_err(|error| self.hint_recursion(error, name))?;
-        let arities: Vec<_> = parameters.iter().map(|parameter| parameter.parameters.len()).collect();
+        let (name, parameters) = name_and_arguments(head);
+        let inside =
+            |inner: &mut Self| Ok((inner.declare_all(parameters, SymbolKind::Parameter)?, inner.expression(body)?));
+        let (parameters, body) = self.scoped(inside).map_err(|error| self.hint_recursion(error, name))?;
+        let arities = parameters.iter().map(|parameter| parameter.parameters.len()).collect();
+        let (symbol, recursive) = self.defined(name, kind, arities, local)?;
+        Ok(Arc::new(Definition { symbol, parameters, body, recursive, local, span: self.span(unit) }))
+    }
+
+    /// Brings a definition's name into scope, and says whether `RECURSIVE` had already done so.
+    fn defined(
+        &mut self,
+        name: &Node,
+        kind: SymbolKind,
+        arities: Vec<usize>,
+        local: bool,
+    ) -> Result<(Arc<Symbol>, bool)> {
         let promised = self.promised.iter().position(|symbol| &*symbol.name == self.name(name));
         let symbol = match promised {
             Some(position) => self.promised.remove(position),
@@ -189,8 +207,7 @@ impl Resolver<'_> {
             let error = Error::input(message).at(&self.span(name)).label(&symbol.span, "declared here");
             return Err(error.help(format!("it must take {}, and no operator", count(symbol.parameters.len()))));
         }
-        let (recursive, span) = (promised.is_some(), self.span(unit));
-        Ok(Arc::new(Definition { symbol, parameters, body, recursive, local, span }))
+        Ok((symbol, promised.is_some()))
     }
 
     fn hint_recursion(&self, error: Error, name: &Node) -> Error {
@@ -207,7 +224,7 @@ impl Resolver<'_> {
             let mut meaning = entry.meaning.clone();
             let (Meaning::Symbol(Reference { through, .. }) | Meaning::Instance { through, .. }) = &mut meaning;
             through.insert(0, Hop { instance: instance.clone(), arguments: Vec::new() });
-            self.import(name, Entry { meaning, local }, &instance.span, true)?;
+            self.import(name, Entry::new(meaning, local), &instance.span, true)?;
         }
         Ok(())
     }
@@ -219,16 +236,15 @@ impl Resolver<'_> {
         name: Option<Name>,
         parameters: Vec<Arc<Symbol>>,
     ) -> Result<(Arc<Instance>, Arc<Module>)> {
-        let (module, written) = (self.imported(&node.children[0])?, &node.children[1..]);
-        for (position, substitution) in written.iter().enumerate() {
-            let target = &substitution.children[0];
+        let (module, written) = (self.imported(&node.children[0])?, node.children[1..].as_chunks().0);
+        for (position, [target, _]) in written.iter().enumerate() {
             let (name, span) = (self.name(target), self.span(target));
             let names = || module.declarations().map(|symbol| &*symbol.name);
             if !names().any(|declared| declared == name) {
                 let error = Error::input(format!("{} has no constant or variable `{name}`", module.name));
                 return Err(error.at(&span).maybe_help(did_you_mean(name, names())));
             }
-            if written[..position].iter().any(|earlier| self.name(&earlier.children[0]) == name) {
+            if written[..position].iter().any(|[earlier, _]| self.name(earlier) == name) {
                 return Err(Error::input(format!("`{name}` is substituted twice"))
                     .at(&span)
                     .help("remove one of them"));
@@ -236,8 +252,8 @@ impl Resolver<'_> {
         }
         let mut substitutions = Vec::new();
         for symbol in module.declarations() {
-            let value = match written.iter().find(|each| self.name(&each.children[0]) == &*symbol.name) {
-                Some(substitution) => self.argument(&substitution.children[1], symbol.parameters.len())?,
+            let value = match written.iter().find(|[target, _]| self.name(target) == &*symbol.name) {
+                Some([_, value]) => self.argument(value, symbol.parameters.len())?,
                 None => self.namesake(symbol, &node.children[0])?,
             };
             substitutions.push((symbol.clone(), value));

@@ -52,6 +52,14 @@ ASSUME LET RECURSIVE Sum(_)
 Up(n) == INSTANCE Counter WITH Limit <- n, count <- x
 ASSUME Up(3)!Beyond = 4 /\ LET Low == INSTANCE Counter WITH Limit <- 0, count <- x IN Low!Beyond = 1
 
+Parts == /\ TRUE
+         /\ 1 + 2 = 4
+         /\ FALSE
+THEOREM Proved == 2 > 1
+ASSUME Parts!1 /\ ~Parts!3 /\ Parts!2!<<!>> = 2 /\ Proved /\ Proved!:
+
+ASSUME [Int |-> 1, IF |-> 2].Int = 1 /\ (CASE FALSE -> /\ FALSE [] OTHER -> /\ TRUE)
+
 Outer == 10
   ---- MODULE Inner ----
   CONSTANT Extra
