@@ -2,11 +2,17 @@
 #![allow(dead_code, unused_imports)]
 
 mod base;
+mod check;
 #[doc(hidden)]
 pub mod cli;
+mod emit;
 mod engine;
 mod fetch;
+mod plan;
 mod record;
+mod report;
+mod script;
 mod tla;
 mod tlc;
 mod value;
+mod verdict;

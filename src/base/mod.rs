@@ -15,3 +15,9 @@ pub use source::{Origin, SourceFile, Span};
 
 /// An identifier. Cheap to clone.
 pub type Name = std::sync::Arc<str>;
+
+/// `1 step`, `2 steps`.
+pub fn counted(count: impl std::fmt::Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}

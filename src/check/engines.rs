@@ -1,0 +1,102 @@
+//! Which engines run a plan, and what comes of it when one of them cannot.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Checker, explain};
+use crate::base::{Error, ErrorKind, Result};
+use crate::engine::Player;
+use crate::plan::{Plan, Witness};
+use crate::record::{Engine, Record};
+use crate::tlc::{Conduct, Tlc};
+use crate::verdict::{self, Run};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Choice {
+    /// The embedded engine, and TLC as well where one is found that can read the spec
+    #[default]
+    Auto,
+    /// The embedded engine alone, which needs no Java
+    Embedded,
+    /// TLC alone
+    Tlc,
+    /// Both, which must agree
+    Both,
+}
+
+pub struct Engines {
+    pub choice: Choice,
+    /// With `Auto`, why there is none is no error.
+    pub tlc: Result<Tlc>,
+}
+
+impl Engines {
+    pub fn embedded() -> Self {
+        Self { choice: Choice::Embedded, tlc: Err(Error::no_verdict("TLC was not asked for")) }
+    }
+
+    /// `named` is a classpath.
+    pub fn find(choice: Choice, named: Option<&OsStr>) -> Self {
+        if choice == Choice::Embedded { Self::embedded() } else { Self { choice, tlc: Tlc::find(named) } }
+    }
+}
+
+impl Checker {
+    pub(super) fn run(&self, witness: &Witness, plan: &Arc<Plan>) -> Result<Run> {
+        if plan.search().is_some() {
+            return Err(Error::unsupported("`explore` cannot be run yet"));
+        }
+        let mut player = None;
+        let mut embedded = None;
+        let mut notes = Vec::new();
+        // The embedded engine goes first: its errors come at once, and say more.
+        if self.engines.choice != Choice::Tlc {
+            embedded = Some(Player::new(&plan.variant).and_then(|new| player.insert(new).replay(plan)).map_err(offer_tlc)?);
+        }
+        let on_tlc = match (self.engines.choice, self.replay_on_tlc(witness, plan)) {
+            (_, Ok(record)) => Some(record),
+            (Choice::Embedded, _) => None,
+            (Choice::Auto, Err(error)) if self.engines.tlc.is_err() || error.kind() == ErrorKind::Unsupported => {
+                notes.push(format!("not confirmed by TLC: {}", error.message()));
+                None
+            }
+            (Choice::Auto | Choice::Both, Err(error)) if error.kind() == ErrorKind::BadInput => return Err(only_tlc_fails(&error)),
+            (_, Err(error)) => return Err(error),
+        };
+        if let (Some(embedded), Some(on_tlc)) = (&embedded, &on_tlc) {
+            verdict::check_agreement(plan, embedded, on_tlc)?;
+        }
+        let engines = [embedded.as_ref().map(|_| Engine::Embedded), on_tlc.as_ref().map(|_| Engine::Tlc)];
+        let record = embedded.or(on_tlc).unwrap_or_default();
+        let mut run = Run::judge(plan.clone(), record, engines.into_iter().flatten().collect())?;
+        run.notes = notes;
+        if let Some(mut player) = player.or_else(|| Player::new(&plan.variant).ok()) {
+            explain::explain(&mut player, &mut run);
+        }
+        Ok(run)
+    }
+
+    fn replay_on_tlc(&self, witness: &Witness, plan: &Plan) -> Result<Record> {
+        let tlc = self.engines.tlc.as_ref().map_err(Clone::clone)?;
+        let (log, name) = (self.log_path(witness, plan, ""), plan.name());
+        (self.progress)(&format!("{name}: starting TLC"));
+        let conduct = Conduct { timeout: self.timeout, log: log.as_deref() };
+        tlc.replay(plan, conduct, &|steps| (self.progress)(&format!("{name}: TLC is at step {steps}")))
+    }
+
+    pub(super) fn log_path(&self, witness: &Witness, plan: &Plan, suffix: &str) -> Option<PathBuf> {
+        let script = witness.script.file().path.file_stem().unwrap_or_default().to_string_lossy();
+        Some(self.keep_logs.as_ref()?.join(format!("{script}.{}{suffix}.log", plan.name().replace('/', "."))))
+    }
+}
+
+fn offer_tlc(error: Error) -> Error {
+    if error.kind() == ErrorKind::Unsupported && error.hint().is_none() { error.help("`--engine tlc` may be able to run it") } else { error }
+}
+
+fn only_tlc_fails(error: &Error) -> Error {
+    let disagreement = Error::no_verdict(format!("the engines disagree: the embedded one runs this, but {}", error.message()));
+    let disagreement = error.labels().iter().fold(disagreement, |all, label| all.label(&label.span, label.text.clone()));
+    disagreement.help("there is no verdict; `--engine embedded` gives one that TLC has not confirmed")
+}

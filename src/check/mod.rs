@@ -1,0 +1,88 @@
+//! From a script to its verdict: plans it, has the engines run it, and has the records judged.
+
+mod engines;
+mod explain;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use engines::{Choice, Engines};
+pub use explain::name_arguments;
+use rayon::prelude::*;
+
+use crate::base::{Result, SourceFile};
+use crate::plan::{Plan, Setting, Witness};
+use crate::script::Script;
+use crate::verdict::{self, Run, Verdict};
+
+/// Hears what a long run is doing, in a line.
+pub type Progress = Box<dyn Fn(&str) + Send + Sync>;
+
+pub struct Checker {
+    pub setting: Setting,
+    pub engines: Engines,
+    /// The variants to report. Empty for all.
+    pub variants: Vec<String>,
+    /// For a search. 0 for one on each core.
+    pub workers: usize,
+    /// For each run of TLC.
+    pub timeout: Option<Duration>,
+    /// The folder for TLC's raw output.
+    pub keep_logs: Option<PathBuf>,
+    pub requires_evidence: bool,
+    pub denies_warnings: bool,
+    pub progress: Progress,
+}
+
+impl Checker {
+    pub fn new(setting: Setting, engines: Engines) -> Self {
+        let (variants, workers, timeout, keep_logs, requires_evidence, denies_warnings) = Default::default();
+        Self { setting, engines, variants, workers, timeout, keep_logs, requires_evidence, denies_warnings, progress: Box::new(|_| ()) }
+    }
+
+    pub fn check_file(&self, path: &Path) -> Result<Verdict> {
+        self.check(self.load_file(path)?)
+    }
+
+    pub fn load_file(&self, path: &Path) -> Result<Arc<Witness>> {
+        self.load(SourceFile::read(path, &self.setting.limits)?)
+    }
+
+    /// A witness that is ready to be planned.
+    pub fn load(&self, file: Arc<SourceFile>) -> Result<Arc<Witness>> {
+        Witness::load(Script::parse(file, &self.setting.limits)?, &self.setting).map(Arc::new)
+    }
+
+    pub fn check(&self, witness: Arc<Witness>) -> Result<Verdict> {
+        self.variants.iter().try_for_each(|name| witness.variant(name).map(drop))?;
+        let is_wanted = |plan: &Plan| self.variants.is_empty() || self.variants.iter().any(|name| **name == *plan.variant.name);
+        let plans = witness.plans()?;
+        let (wanted, others): (Vec<_>, Vec<_>) = plans.into_iter().partition(|plan| is_wanted(plan));
+        let mut runs = self.run_all(&witness, &wanted)?;
+        let mut failures = verdict::check_evidence(&witness, self.requires_evidence);
+        for (route, runs) in witness.routes.iter().zip(runs.chunk_by_mut(|left, right| left.plan.branch == right.plan.branch)) {
+            let mut found = verdict::check_across(route, &runs.iter().collect::<Vec<_>>());
+            // What one variant does not get to, one that was not asked for may.
+            let others: Vec<_> = others.iter().filter(|plan| plan.branch == route.branch).cloned().collect();
+            if !found.is_empty() && !others.is_empty() {
+                let mut others = self.run_all(&witness, &others)?;
+                others.iter_mut().for_each(|other| other.failures.clear());
+                found = verdict::check_across(route, &runs.iter().chain(&others).collect::<Vec<_>>());
+            }
+            for (position, failure) in found {
+                match position {
+                    Some(position) => runs.get_mut(position).into_iter().zip([failure]).for_each(|(run, failure)| run.failures.push(failure)),
+                    None => failures.push(failure),
+                }
+            }
+        }
+        Ok(Verdict { witness, runs, failures, denies_warnings: self.denies_warnings })
+    }
+
+    /// The first error in the order of the plans is the one that is told.
+    fn run_all(&self, witness: &Witness, plans: &[Arc<Plan>]) -> Result<Vec<Run>> {
+        let runs: Vec<Result<Run>> = plans.par_iter().map(|plan| self.run(witness, plan)).collect();
+        runs.into_iter().collect()
+    }
+}

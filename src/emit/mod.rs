@@ -1,0 +1,15 @@
+//! A plan to `MCtrace` and `MCseed` modules, through `templates/`. Knows nothing of engines.
+
+pub mod folder;
+mod preamble;
+mod probe;
+mod script;
+mod seed;
+mod template;
+mod trace;
+
+pub use preamble::{imports, standard_modules};
+pub use probe::PROBE_TAG;
+pub use seed::seed;
+pub use template::Model;
+pub use trace::Trace;

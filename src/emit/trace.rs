@@ -1,0 +1,217 @@
+//! `MCtrace`: a plan as a module that plain TLC runs, and that fails loudly if the script stops short.
+
+use serde_json::json;
+
+use super::preamble::{Listed, Preamble, all_variables, module_name};
+use super::script::{Definitions, MOST_LISTED, by_point};
+use super::template::{Blocks, Model, comment};
+use crate::base::{Name, Result};
+use crate::plan::{Code, Exit, Outcome, Plan, code};
+
+pub struct Trace {
+    pub model: Model,
+    /// Whether it needs a TLC that evaluates `\cdot`.
+    pub composes: bool,
+    pub(super) words: Vocabulary,
+    pub(super) tlc: String,
+    pub(super) assertions: Vec<(usize, Vec<(usize, String)>)>,
+}
+
+/// The names that the template uses. Without loops, the point, the steps and the moves are one number.
+#[derive(serde::Serialize)]
+pub struct Vocabulary {
+    pub point: String,
+    pub step: String,
+    pub moves: String,
+    pub rounds: String,
+    pub run: String,
+    pub spec_variables: String,
+    pub start: String,
+    pub go: String,
+    pub stay: String,
+    pub here: String,
+    pub there: String,
+    pub gather: String,
+    pub successors: String,
+    pub any_successor: String,
+    pub steps: String,
+    pub turns: String,
+    pub goal: String,
+    pub give_up: String,
+    pub completion: String,
+    pub trace_init: String,
+    pub trace_next: String,
+}
+
+impl Vocabulary {
+    fn new(plan: &Plan) -> Self {
+        let fresh = |stem: &str| plan.variant.names.fresh(stem);
+        let counter = |stem: &str| fresh(if plan.loop_depth > 0 { stem } else { "step" });
+        let completion = match outcome(plan) {
+            Outcome::Violates | Outcome::Deadlocks => "DeclaredFaultOccurs",
+            Outcome::Blocks => "ScriptGetsToWhereItBlocks",
+            Outcome::Holds | Outcome::FindsNothing => "ScriptRunsToItsEnd",
+        };
+        Self {
+            point: counter("point"),
+            step: counter("step"),
+            moves: counter("moves"),
+            rounds: fresh("rounds"),
+            run: fresh("run"),
+            spec_variables: fresh("SpecVariables"),
+            start: fresh("Start"),
+            go: fresh("Go"),
+            stay: fresh("Stay"),
+            here: fresh("here"),
+            there: fresh("there"),
+            gather: fresh("Gather"),
+            successors: fresh("Successors"),
+            any_successor: fresh("AnyStepOfNext"),
+            steps: fresh("Steps"),
+            turns: fresh("LoopTests"),
+            goal: fresh("Goal"),
+            give_up: fresh("GiveUp"),
+            completion: fresh(completion),
+            trace_init: fresh("TraceInit"),
+            trace_next: fresh("TraceNext"),
+        }
+    }
+
+    /// That `next` is enabled.
+    pub fn can_go_on(&self, plan: &Plan) -> Code {
+        if plan.variant.composes() {
+            return code![format!("{} # {{}}", self.successors)];
+        }
+        code!["ENABLED ", plan.variant.next.code.as_operand()]
+    }
+}
+
+impl Trace {
+    pub fn new(plan: &Plan, title: Option<&str>) -> Result<Self> {
+        let variant = &plan.variant;
+        let branch = plan.branch.as_ref().map_or(String::new(), |branch| format!("_{branch}"));
+        let name = module_name(variant, &format!("MCtrace_{}{branch}", variant.name));
+        let (words, preamble, blocks) = (Vocabulary::new(plan), Preamble::new(variant, &[]), Blocks::default());
+        let script = Definitions::of(plan, &words);
+        let listed = checks(plan, &words, &script);
+        let composes = script.gathers || variant.composes();
+        let loops = plan.loop_depth > 0;
+        let own: Vec<Name> = variant.variables().into_iter().filter(|name| !variant.is_ghost(name)).collect();
+        let taken = own.iter().enumerate().map(|(index, name)| code![format!("{name}' = {}[2][{}]", words.there, index + 1)]);
+        let counters = if loops { [&*words.point, &words.step, &words.rounds, &words.moves].join(", ") } else { words.step.clone() };
+        let data = json!({
+            "module": name,
+            "n": words,
+            "tlc": preamble.tlc,
+            "loops": loops,
+            "composition": composes,
+            "counters": counters,
+            "heading": blocks.add(comment(&heading(plan, title, &name, &words))),
+            "preamble": blocks.add(preamble.code),
+            "variables": blocks.add(all_variables(variant)),
+            "own_primed": blocks.add(code![Code::tuple(own.iter().map(|name| code![name])), "'"]),
+            "take_successor": blocks.add(Code::all(taken)),
+            "no_rounds": blocks.add(Code::tuple(vec![code!["0"]; plan.loop_depth])),
+            "init": blocks.add(variant.init.code.clone()),
+            "next": blocks.add(variant.next.code.clone()),
+            "steps": blocks.add(one_of(&words, &script.steps)),
+            "turns": blocks.add(one_of(&words, &script.turns)),
+            "script": blocks.add(Code::joined(script.blocks, "\n\n")),
+            "goal": blocks.add(goal(plan, &words)),
+            "checks": listed.definitions.into_iter().map(|check| blocks.add(check)).collect::<Vec<_>>(),
+        });
+        let sections = [
+            ("INIT", vec![words.trace_init.clone()]),
+            ("NEXT", vec![words.trace_next.clone()]),
+            ("INVARIANTS", listed.invariants),
+            ("PROPERTIES", listed.properties),
+        ];
+        let model = Model::new(name, blocks.render("trace.tla", &data)?, &variant.bindings, &sections)?;
+        Ok(Self { model, composes, words, tlc: preamble.tlc, assertions: script.assertions })
+    }
+}
+
+fn outcome(plan: &Plan) -> Outcome {
+    plan.declared.as_ref().map_or(Outcome::Holds, |declared| declared.outcome)
+}
+
+/// The points of the statement at which the variant is declared to block.
+fn blocked_points(plan: &Plan) -> Option<std::ops::Range<usize>> {
+    let statement = plan.declared.as_ref().filter(|declared| declared.outcome == Outcome::Blocks)?.statement;
+    let first = |statement: usize| plan.points.partition_point(|point| point.statement < statement);
+    Some(first(statement)..first(statement + 1))
+}
+
+/// Where a run must get for TLC to report no error.
+fn goal(plan: &Plan, words: &Vocabulary) -> Code {
+    match (outcome(plan), blocked_points(plan)) {
+        (Outcome::Violates | Outcome::Deadlocks, _) => code!["FALSE"],
+        (_, Some(blocked)) => code![format!("{} >= {}", words.point, blocked.start)],
+        (_, None) => code![format!("{} = {}", words.point, plan.last())],
+    }
+}
+
+/// TLC names only the first false invariant of a state, so those that are declared false come last.
+fn checks(plan: &Plan, words: &Vocabulary, script: &Definitions) -> Listed {
+    let (variant, mut listed) = (&plan.variant, Listed::default());
+    listed.invariants.push(words.completion.clone());
+    if script.assertions.len() <= MOST_LISTED {
+        listed.invariants.extend(script.assertions.iter().flat_map(|(_, names)| names).map(|(_, name)| name.clone()));
+    } else {
+        let all = |names: &[(usize, String)]| code!["(", Code::all(names.iter().map(|(_, name)| code![name])), ")"];
+        let cases: Vec<_> = script.assertions.iter().map(|(point, names)| (*point, all(names))).collect();
+        listed.invariant(variant, "EveryAssertion", by_point(&words.point, &cases, "TRUE"));
+    }
+    if let Some(blocked) = blocked_points(plan) {
+        let within_rounds = blocked.clone().filter_map(|point| match &plan.points[point].exit {
+            Exit::Loop { condition, max, depth, .. } => {
+                let spent = format!("{} = {point} /\\ {}[{}] = {}", words.point, words.rounds, depth + 1, (*max).min(i32::MAX as usize));
+                Some(code![spent, " => ~", condition.code.as_operand()])
+            }
+            _ => None,
+        });
+        let short_of_it = code![format!("{} < {}", words.point, blocked.end)];
+        listed.invariant(variant, "ScriptBlocks", Code::all(std::iter::once(short_of_it).chain(within_rounds)));
+    }
+    let is_declared = |position: usize| plan.declared.as_ref().is_some_and(|declared| declared.violated.contains(&position));
+    let mut order: Vec<usize> = (0..variant.checks.len()).collect();
+    order.sort_by_key(|&position| is_declared(position));
+    for position in order {
+        listed.check(variant, &variant.checks[position], &format!("{} = 0", words.moves));
+    }
+    if plan.checks_deadlock {
+        listed.invariant(variant, "NoDeadlock", words.can_go_on(plan));
+    }
+    listed
+}
+
+fn one_of(words: &Vocabulary, actions: &[(usize, String)]) -> Code {
+    let cases: Vec<(usize, Code)> = actions.iter().map(|(point, name)| (*point, code![name])).collect();
+    match cases.len() {
+        0 => code![format!("FALSE /\\ {0}' = {0}", words.run)],
+        1..=MOST_LISTED => Code::any(cases.into_iter().map(|(_, case)| case)),
+        _ => by_point(&words.point, &cases, "FALSE"),
+    }
+}
+
+fn heading(plan: &Plan, title: Option<&str>, module: &str, words: &Vocabulary) -> String {
+    let variant = &plan.variant;
+    let expected = match (outcome(plan), &plan.declared) {
+        (Outcome::Violates, Some(declared)) => {
+            let names: Vec<&str> = declared.violated.iter().map(|&check| &*variant.checks[check].name).collect();
+            format!("TLC must report a violation of {}.", names.join(" or "))
+        }
+        (Outcome::Deadlocks, _) => "TLC must report a violation of NoDeadlock.".into(),
+        (Outcome::Blocks, _) => "TLC must report no error, which shows that the script blocks where it is declared to.".into(),
+        _ => "TLC must report no error, which shows that every step was taken.".into(),
+    };
+    let script = variant.span.file.path.file_name().unwrap_or_default().to_string_lossy();
+    let title = title.map_or(String::new(), |title| format!("{title}\n\n"));
+    format!(
+        "{title}Generated by tlawitness from {script}, for {}. Run it with one worker:\n    \
+         java -cp tla2tools.jar tlc2.TLC {module}\n{expected}\n\
+         If the script does not get that far, TLC reports a violation of {}.",
+        plan.name(),
+        words.completion,
+    )
+}

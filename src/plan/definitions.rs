@@ -1,0 +1,42 @@
+//! The definitions that a variant really uses, so that two variants can be compared.
+
+use std::cell::RefCell;
+
+use indexmap::IndexMap;
+
+use super::Variant;
+use crate::base::{Name, Span};
+use crate::tla::{Bound, Expr, ExprKind, Symbol};
+
+impl Variant {
+    /// By the name under which each is used. A replaced one has the text of what replaces it.
+    pub fn definitions(&self) -> IndexMap<Name, Span> {
+        let found = RefCell::new(IndexMap::new());
+        let note = |expr: &Expr| {
+            if let ExprKind::Apply(reference, _) | ExprKind::Operator(reference) = &*expr.kind
+                && !found.borrow().contains_key(&reference.symbol.name)
+                && let Some(text) = self.effective_text(&reference.symbol)
+            {
+                found.borrow_mut().insert(reference.symbol.name.clone(), text);
+            }
+            false
+        };
+        let checks = self.checks.iter().flat_map(|check| [&check.initial, &check.always, &check.step]).flatten();
+        for term in [&self.init, &self.next].into_iter().chain(checks) {
+            self.spec.reaches(&term.expr, &self.bindings, &note);
+        }
+        found.into_inner()
+    }
+
+    /// Nothing for what the planner itself defined, which the settings already say.
+    fn effective_text(&self, symbol: &Symbol) -> Option<Span> {
+        let definition = match self.bindings.iter().rfind(|binding| binding.name.name == symbol.name).map(|binding| &binding.to) {
+            Some(Bound::Definition(by)) => self.spec.definition(&self.spec.lookup(&by.name)?.symbol)?,
+            Some(Bound::Value(_)) => return None,
+            None => self.spec.definition(symbol)?,
+        };
+        let module = self.spec.module(&definition.symbol.module);
+        let is_generated = definition.symbol.module == self.spec.root().name && !self.names.words.contains(&definition.symbol.name);
+        (!is_generated && !module.is_some_and(|module| module.built_in)).then(|| definition.span.clone())
+    }
+}

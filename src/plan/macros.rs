@@ -1,0 +1,114 @@
+//! Putting a macro's arguments, or a `for` loop's item, in place without capturing a name.
+
+use rustc_hash::FxHashSet;
+
+use super::names::Names;
+use super::rewrite::names_in;
+use super::{Code, code};
+use crate::base::{Error, Result, Span};
+use crate::script::{self, Assertion, Binder, Call};
+
+#[derive(Clone)]
+pub struct Arguments<'a> {
+    /// Of each variant.
+    names: &'a [Names],
+    given: Vec<(String, Span)>,
+    /// The names in what was given.
+    mentioned: FxHashSet<String>,
+}
+
+impl<'a> Arguments<'a> {
+    pub fn none(names: &'a [Names]) -> Self {
+        Self { names, given: Vec::new(), mentioned: FxHashSet::default() }
+    }
+
+    pub fn with(mut self, parameter: &Span, argument: Span) -> Self {
+        self.mentioned.extend(names_in(&argument).map(str::to_owned));
+        self.given.push((parameter.text().to_owned(), argument));
+        self
+    }
+
+    pub fn text(&self, text: &Span) -> Span {
+        self.under(text, &[])
+    }
+
+    pub fn assertion(&self, assertion: &Assertion) -> Result<Assertion> {
+        Ok(match assertion {
+            Assertion::Expect(text) => Assertion::Expect(self.text(text)),
+            Assertion::Cannot(call) => Assertion::Cannot(self.call(call)?),
+            Assertion::Seed(name) => Assertion::Seed(self.text(name)),
+            Assertion::States(count) => Assertion::States(self.text(count)),
+            Assertion::Fires(calls) => Assertion::Fires(calls.iter().map(|call| self.call(call)).collect::<Result<_>>()?),
+            Assertion::Reaches(text) => Assertion::Reaches(self.text(text)),
+        })
+    }
+
+    pub fn call(&self, call: &Call) -> Result<Call> {
+        let mut bound: Vec<&str> = Vec::new();
+        let mut with = Vec::new();
+        for binder in &call.with {
+            if let Some(name) = binder.names.iter().find(|name| self.argument(name.text()).is_some()) {
+                let error = Error::input(format!("`{}` already stands for an argument here", name.text())).at(name);
+                return Err(error.help("give the `with` another name"));
+            }
+            let set = self.under(&binder.set, &bound);
+            bound.extend(binder.names.iter().map(Span::text));
+            let names = binder.names.iter().map(|name| self.under(name, &bound)).collect();
+            with.push(Binder { names, is_tuple: binder.is_tuple, set });
+        }
+        let inside = |text: &Span| self.under(text, &bound);
+        let mut placed = Call {
+            span: inside(&call.span),
+            action: call.action.clone(),
+            arguments: call.arguments.iter().map(inside).collect(),
+            with,
+            condition: call.condition.as_ref().map(inside),
+            giving: call.giving.as_ref().map(inside),
+        };
+        match self.argument(call.action.text()) {
+            Some(step) => {
+                let given = script::call(step).map_err(|error| error.label(&call.action, "taken as a step here"))?;
+                if given.has_clauses() || !given.arguments.is_empty() && !call.arguments.is_empty() {
+                    let error = Error::input("this argument is not an action that fits here").at(step).at(&call.span);
+                    return Err(error.help("pass an action's name, or an action with its arguments"));
+                }
+                placed.action = given.action;
+                placed.arguments.extend(given.arguments);
+            }
+            None if call.action.text().contains('!') => placed.action = inside(&call.action),
+            None => {}
+        }
+        Ok(placed)
+    }
+
+    fn argument(&self, name: &str) -> Option<&Span> {
+        self.given.iter().rfind(|(parameter, _)| parameter == name).map(|(_, argument)| argument)
+    }
+
+    /// `bound` has the names that a `with` binds around the text.
+    fn under(&self, text: &Span, bound: &[&str]) -> Span {
+        // A name that no spec has is bound within the text itself.
+        let could_capture = |name: &str| {
+            self.mentioned.contains(name)
+                && (bound.contains(&name) || self.names.iter().all(|names| !names.spec.uses_name(name)))
+        };
+        if self.given.is_empty() || !names_in(text).any(|name| self.argument(name).is_some() || could_capture(name)) {
+            return text.clone();
+        }
+        let whole = self.argument(text.text());
+        let mut replace = |name: &str| match self.argument(name) {
+            Some(argument) if whole.is_some() => Some(Code::of(argument)),
+            Some(argument) => Some(Code::of(argument).as_operand()),
+            None => could_capture(name).then(|| code![self.renamed(name)]),
+        };
+        Code::rewritten(text, &mut replace).into_span()
+    }
+
+    fn renamed(&self, name: &str) -> String {
+        let mut renamed = format!("{name}_own");
+        while self.mentioned.contains(&renamed) || !self.names.iter().all(|names| names.is_free(&renamed)) {
+            renamed.push('_');
+        }
+        renamed
+    }
+}

@@ -1,0 +1,97 @@
+//! The statements: each one's first word, grammar rule and usage.
+
+use super::grammar::Rule;
+
+pub struct Form {
+    pub keyword: &'static str,
+    pub(super) rule: Rule,
+    pub extent: Extent,
+    pub usage: &'static str,
+}
+
+/// How a statement goes on past its first line, besides while a bracket is open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// In no other way: it opens or closes a block.
+    Line,
+    /// Over lines that are indented deeper.
+    Indented,
+    /// Inside a string too.
+    Prose,
+}
+
+const fn form(keyword: &'static str, rule: Rule, extent: Extent, usage: &'static str) -> Form {
+    Form { keyword, rule, extent, usage }
+}
+
+pub const STEP: Form = form("do", Rule::step, Extent::Indented, r"Action(args) [with x \in S] [where P] [giving Q]");
+
+const END: Form = form("end", Rule::bare, Extent::Line, "end");
+
+pub const STATEMENTS: &[Form] = &[
+    form("title", Rule::prose, Extent::Prose, r#"title "TEXT""#),
+    form("about", Rule::prose, Extent::Prose, r#"about "TEXT""#),
+    form("spec", Rule::spec, Extent::Indented, r#"spec Name [from SOURCE]` or `spec "dir/Name.tla" [from SOURCE]"#),
+    form("source", Rule::source, Extent::Indented, r#"source NAME git "URL" at "COMMIT""#),
+    form("library", Rule::located, Extent::Indented, r#"library "PATH" [from SOURCE]"#),
+    form("config", Rule::located, Extent::Indented, r#"config "M.cfg" [from SOURCE]"#),
+    form("values", Rule::values, Extent::Indented, "values a, b[, ...]"),
+    form("const", Rule::constant, Extent::Indented, "const NAME = EXPR"),
+    form("override", Rule::replace, Extent::Indented, "override Op <- Other` or `override Op <- [Module]Other"),
+    form("define", Rule::expression, Extent::Indented, "define Name(x) == EXPR"),
+    form("ghost", Rule::ghost, Extent::Indented, "ghost NAME starts EXPR becomes EXPR"),
+    form("init", Rule::expression, Extent::Indented, "init EXPR"),
+    form("next", Rule::expression, Extent::Indented, "next EXPR"),
+    form("invariant", Rule::list, Extent::Indented, "invariant NameA, NameB"),
+    form("property", Rule::list, Extent::Indented, "property NameA, NameB"),
+    form("unchecked", Rule::list, Extent::Indented, "unchecked NameA, NameB"),
+    form("env", Rule::env, Extent::Indented, r#"env NAME = "TEXT""#),
+    form("constraint", Rule::expression, Extent::Indented, "constraint EXPR"),
+    form("include", Rule::prose, Extent::Indented, r#"include "FILE""#),
+    form("variant", Rule::heading, Extent::Line, "variant NAME"),
+    form("tag", Rule::tag, Extent::Indented, "tag a, b"),
+    form("tier", Rule::tier, Extent::Indented, "tier NUMBER"),
+    form("evidence", Rule::evidence, Extent::Prose, r#"evidence "FILE" "TEXT"` or `evidence none "WHY""#),
+    form("gap", Rule::prose, Extent::Prose, r#"gap "TEXT""#),
+    form("show", Rule::list, Extent::Indented, "show variableA, variableB"),
+    form("picture", Rule::picture, Extent::Line, r"picture x \in S"),
+    form("arrows", Rule::arrows, Extent::Indented, r"arrows m \in S from EXPR to EXPR [label EXPR]"),
+    STEP,
+    form("expect", Rule::expression, Extent::Indented, "expect EXPR"),
+    form("cannot", Rule::cannot, Extent::Indented, r"cannot Action(args) [with x \in S] [where P] [giving Q]"),
+    form("only", Rule::only, Extent::Indented, "only V1, V2 expect|cannot|require|seed ..."),
+    form("scene", Rule::prose, Extent::Prose, r#"scene "TEXT""#),
+    form("seed", Rule::heading, Extent::Indented, "seed NAME"),
+    form("macro", Rule::signature, Extent::Line, "macro name(x, y)"),
+    form("repeat", Rule::expression, Extent::Line, "repeat NUMBER"),
+    form("for", Rule::each, Extent::Line, "for x in <<a, b>>` or `for x in 1..4"),
+    form("while", Rule::rounds, Extent::Line, "while EXPR [max NUMBER]"),
+    form("branch", Rule::heading, Extent::Line, "branch NAME"),
+    form("seek", Rule::seek, Extent::Indented, "seek EXPR within NUMBER [using STEP; STEP]"),
+    form(
+        "explore",
+        Rule::explore,
+        Extent::Indented,
+        "explore [depth N] [budget 10m]` or `explore simulate depth N [traces N] [rng N] [budget 10m]",
+    ),
+    form("require", Rule::require, Extent::Indented, "require states >= N`, `require fires A, B` or `require reaches P"),
+    form(
+        "then",
+        Rule::then,
+        Extent::Indented,
+        "then [VARIANT] violates A, B [through Action] | deadlocks | blocks | holds | finds nothing",
+    ),
+    END,
+];
+
+const PICTURE: &[Form] = &[
+    form("label", Rule::expression, Extent::Indented, "label EXPR"),
+    form("cells", Rule::expression, Extent::Indented, "cells EXPR"),
+    form("mark", Rule::expression, Extent::Indented, "mark EXPR"),
+    form("highlight", Rule::expression, Extent::Indented, "highlight EXPR"),
+];
+
+/// The statement that starts with this word. Any other word starts a step.
+pub fn named(word: &str, in_picture: bool) -> Option<&'static Form> {
+    STATEMENTS.iter().chain(if in_picture { PICTURE } else { &[] }).find(|form| form.keyword == word)
+}

@@ -1,0 +1,162 @@
+//! Following every run of a plan on TLC.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::Duration;
+
+use super::{Event, Job, Tlc};
+use crate::base::{Error, Result};
+use crate::emit::{self, Model, PROBE_TAG, Trace};
+use crate::plan::{Plan, Variant};
+use crate::record::{Edge, Facts, Record, Visit};
+use crate::tla::comments;
+use crate::value::{self, State, Value};
+
+/// How the caller wants TLC run.
+#[derive(Clone, Copy, Default)]
+pub struct Conduct<'a> {
+    pub timeout: Option<Duration>,
+    /// The file for its raw output.
+    pub log: Option<&'a Path>,
+}
+
+impl Tlc {
+    /// Fails if this TLC is too old for the variant's spec.
+    pub fn check_reads(&self, variant: &Variant) -> Result<()> {
+        if let Some(module) = emit::standard_modules(variant).find(|module| !self.has_module(module)) {
+            return Err(self.too_old_for(&format!("the module {module}")).at(&variant.span));
+        }
+        if self.evaluates_cdot() {
+            return Ok(());
+        }
+        if variant.composes() {
+            return Err(self.too_old_for(r"`\cdot`").at(&variant.span));
+        }
+        let has_unicode = |text: &str| text.split('"').step_by(2).any(|outside_strings| !outside_strings.is_ascii());
+        let files = emit::imports(variant);
+        let in_module = |file: &std::sync::Arc<crate::base::SourceFile>| {
+            let start = file.text.find("MODULE").unwrap_or(0);
+            comments::blank(&file.span(start..file.text.rfind("====").unwrap_or(start).max(start)))
+        };
+        match files.iter().find(|file| !file.text.is_ascii() && in_module(file).is_ok_and(|text| has_unicode(&text))) {
+            Some(file) => Err(self.too_old_for(&format!("Unicode operators, in {}", file.path.display())).at(&variant.span)),
+            None => Ok(()),
+        }
+    }
+
+    /// The scripted steps alone: a search at the end is left to the caller. `progress` hears of each step taken.
+    pub fn replay(&self, plan: &Plan, conduct: Conduct, progress: &dyn Fn(usize)) -> Result<Record> {
+        self.check_reads(&plan.variant)?;
+        let trace = Trace::new(plan, None)?;
+        if trace.composes && !self.evaluates_cdot() {
+            return Err(self.too_old_for(r"`\cdot`").at(&plan.variant.span));
+        }
+        let mut job = job(&plan.variant, trace.probe(plan)?, conduct);
+        job.files.push(trace.model.module);
+        let mut reader = Reader { plan, record: Record::default(), leaving: None, described: Vec::new() };
+        let mut failure = None;
+        let finished = self.run(&job, &mut |event| match reader.read(event) {
+            Ok(()) => {
+                reader.leaving.inspect(|&node| progress(reader.record.visit(node).steps));
+                ControlFlow::Continue(())
+            }
+            Err(error) => {
+                failure = Some(error);
+                ControlFlow::Break(())
+            }
+        });
+        let finished = failure.map_or(finished, Err)?;
+        let Reader { record, described, .. } = reader;
+        let was_silent = record.is_empty() && finished.counts.is_none_or(|counts| counts.distinct > 0);
+        if was_silent || described.len() < record.len() || described.contains(&false) {
+            return Err(Error::no_verdict("TLC ended without following every run").help("--keep-logs DIR shows what it said"));
+        }
+        Ok(record)
+    }
+}
+
+/// One worker runs a generated model of the variant, with TLC's own deadlock check off.
+pub fn job(variant: &Variant, model: Model, conduct: Conduct) -> Job {
+    Job {
+        root: model.name.into(),
+        files: [emit::imports(variant), vec![model.module, model.config]].concat(),
+        libraries: variant.places.search.clone(),
+        arguments: vec!["-deadlock".into()],
+        workers: 1,
+        timeout: conduct.timeout,
+        keep_log: conduct.log.map(Path::to_owned),
+        limits: variant.limits,
+        ..Job::default()
+    }
+}
+
+struct Reader<'a> {
+    plan: &'a Plan,
+    record: Record,
+    /// The node whose successors TLC is printing.
+    leaving: Option<usize>,
+    described: Vec<bool>,
+}
+
+impl Reader<'_> {
+    fn read(&mut self, event: &Event) -> Result<()> {
+        let Event::Printed(line) = event else { return Ok(()) };
+        if !line.strip_prefix("\"<<\\\"").is_some_and(|rest| rest.starts_with(PROBE_TAG)) {
+            return Ok(());
+        }
+        let limits = &self.plan.variant.limits;
+        let garbled = || Error::no_verdict("a state that TLC printed cannot be read").help("--keep-logs DIR shows what it said");
+        let printed = value::parse(value::parse(line, limits)?.as_str().ok_or_else(garbled)?, limits)?;
+        let Some([_, kind, visit, details]) = printed.as_tuple() else { return Err(garbled()) };
+        let visit = self.visit(visit)?.ok_or_else(garbled)?;
+        if kind.as_str() == Some("step") {
+            let edge = Edge { node: self.leaving.ok_or_else(garbled)?, fired: self.positions(details, true)? };
+            return self.record.meet(visit, Some(edge), limits).map(drop);
+        }
+        let facts = self.facts(&visit, details)?.ok_or_else(garbled)?;
+        let node = self.record.meet(visit, None, limits)?;
+        self.record.describe(node, facts);
+        self.described.resize(self.record.len(), false);
+        (self.leaving, self.described[node]) = (Some(node), true);
+        Ok(())
+    }
+
+    fn visit(&self, printed: &Value) -> Result<Option<Visit>> {
+        let Some([point, steps, rounds, kept, state]) = printed.as_tuple() else { return Ok(None) };
+        let broken_on_entry = self.positions(kept, false)?;
+        let whole = || {
+            let (point, steps) = (number(point).filter(|&point| point <= self.plan.last())?, number(steps)?);
+            let rounds = rounds.as_tuple()?.iter().map(number).collect::<Option<_>>()?;
+            Some(Visit { steps, point, rounds, state: State::new(state.as_tuple()?.to_vec()), broken_on_entry })
+        };
+        Ok(whole())
+    }
+
+    fn facts(&self, visit: &Visit, printed: &Value) -> Result<Option<Facts>> {
+        let Some([kept, deadlocked, marks, reached]) = printed.as_tuple() else { return Ok(None) };
+        let mut broken = [self.positions(kept, false)?, visit.broken_on_entry.clone()].concat();
+        broken.sort_unstable();
+        broken.dedup();
+        let mut failed = Vec::new();
+        for mark in marks.as_tuple().unwrap_or_default() {
+            let Some([position, truth]) = mark.as_tuple() else { return Ok(None) };
+            failed.extend(number(position).filter(|_| truth.as_bool() != Some(true)));
+        }
+        Ok(Some(Facts { broken, deadlocked: deadlocked.as_bool() == Some(true), failed, reached: self.positions(reached, true)? }))
+    }
+
+    /// Where a tuple of Booleans, one for each check or watch, has the wanted one.
+    fn positions(&self, truths: &Value, wanted: bool) -> Result<Vec<usize>> {
+        let truths = truths.as_tuple().unwrap_or_default();
+        if let Some(position) = truths.iter().position(|truth| truth.as_bool().is_none()) {
+            let check = self.plan.variant.checks.get(position).map_or(&self.plan.variant.span, |check| &check.span);
+            let error = Error::input(format!("this is {}, where TRUE or FALSE is needed", truths[position].abridged(60)));
+            return Err(error.at(check).help("an invariant is a predicate"));
+        }
+        Ok((0..truths.len()).filter(|&position| truths[position].as_bool() == Some(wanted)).collect())
+    }
+}
+
+fn number(value: &Value) -> Option<usize> {
+    value.as_int()?.try_into().ok()
+}

@@ -1,0 +1,72 @@
+//! One run, told step by step and scene by scene.
+
+use std::sync::Arc;
+
+use crate::base::Span;
+use crate::plan::{Exit, MarkKind, Plan, Step};
+use crate::record::Record;
+use crate::value::{State, Value};
+
+#[derive(Clone, Default)]
+pub struct Story {
+    /// The start, then one after each step.
+    pub moments: Vec<Moment>,
+    pub scenes: Vec<Scene>,
+}
+
+#[derive(Clone)]
+pub struct Moment {
+    pub state: State,
+    /// The step that led here.
+    pub taken: Option<Taken>,
+    /// Positions in the variant's checks.
+    pub broken: Vec<usize>,
+}
+
+#[derive(Clone)]
+pub struct Taken {
+    pub action: String,
+    /// As the script has it, or would have it.
+    pub text: String,
+    pub caption: Option<String>,
+    /// Its line, outside every macro. For a step that a search found, the search's.
+    pub span: Span,
+    /// Absent for a step that a search found.
+    pub step: Option<Arc<Step>>,
+    /// Absent until they have been worked out, and where they cannot be.
+    pub arguments: Option<Vec<Value>>,
+}
+
+#[derive(Clone)]
+pub struct Scene {
+    pub title: String,
+    /// The steps taken before it.
+    pub start: usize,
+}
+
+impl Story {
+    pub fn to(plan: &Plan, record: &Record, node: usize) -> Self {
+        let (mut story, mut taken) = (Self::default(), None);
+        for node in record.path_to(node) {
+            let (visit, point) = (record.visit(node), &plan.points[record.visit(node).point]);
+            if story.moments.len() == visit.steps {
+                let broken = record.node(node).facts.broken.clone();
+                story.moments.push(Moment { state: visit.state.clone(), taken: taken.take(), broken });
+            }
+            story.scenes.extend(point.marks.iter().filter_map(|mark| match &mark.kind {
+                MarkKind::Scene(title) => Some(Scene { title: title.clone(), start: visit.steps }),
+                _ => None,
+            }));
+            if let (Exit::Step { step, caption, .. }, Some(place)) = (&point.exit, &point.place) {
+                let (action, text, span) = (step.action.clone(), step.text.clone(), place.outermost().clone());
+                taken = Some(Taken { action, text, caption: caption.clone(), span, step: Some(step.clone()), arguments: None });
+            }
+        }
+        story
+    }
+
+    /// The number of the moment with which a scene ends.
+    pub fn end_of(&self, scene: usize) -> usize {
+        self.scenes.get(scene + 1).map_or(self.moments.len().saturating_sub(1), |next| next.start)
+    }
+}
