@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Checker, explain};
 use crate::base::{Error, ErrorKind, Result};
@@ -11,6 +12,8 @@ use crate::plan::{Plan, Witness};
 use crate::record::{Engine, Record};
 use crate::tlc::{Conduct, Tlc};
 use crate::verdict::{self, Run};
+
+const STEPS_TIMEOUT: Duration = Duration::from_secs(600);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Choice {
@@ -47,21 +50,36 @@ impl Checker {
         if plan.search().is_some() {
             return Err(Error::unsupported("`explore` cannot be run yet"));
         }
+        let (mut run, player) = self.replay(witness, plan)?;
+        if let Some(mut player) = player.or_else(|| Player::new(&plan.variant).ok()) {
+            explain::explain(&mut player, &mut run);
+        }
+        Ok(run)
+    }
+
+    /// The scripted steps alone, with the embedded engine if it was used.
+    pub(super) fn replay(&self, witness: &Witness, plan: &Arc<Plan>) -> Result<(Run, Option<Player>)> {
         let mut player = None;
         let mut embedded = None;
         let mut notes = Vec::new();
         // The embedded engine goes first: its errors come at once, and say more.
         if self.engines.choice != Choice::Tlc {
-            embedded = Some(Player::new(&plan.variant).and_then(|new| player.insert(new).replay(plan)).map_err(offer_tlc)?);
+            embedded =
+                Some(Player::new(&plan.variant).and_then(|new| player.insert(new).replay(plan)).map_err(offer_tlc)?);
         }
         let on_tlc = match (self.engines.choice, self.replay_on_tlc(witness, plan)) {
             (_, Ok(record)) => Some(record),
-            (Choice::Embedded, _) => None,
+            (Choice::Embedded, _) => {
+                notes.push("not confirmed by TLC".to_owned());
+                None
+            }
             (Choice::Auto, Err(error)) if self.engines.tlc.is_err() || error.kind() == ErrorKind::Unsupported => {
                 notes.push(format!("not confirmed by TLC: {}", error.message()));
                 None
             }
-            (Choice::Auto | Choice::Both, Err(error)) if error.kind() == ErrorKind::BadInput => return Err(only_tlc_fails(&error)),
+            (Choice::Auto | Choice::Both, Err(error)) if error.kind() == ErrorKind::BadInput => {
+                return Err(only_tlc_fails(&error));
+            }
             (_, Err(error)) => return Err(error),
         };
         if let (Some(embedded), Some(on_tlc)) = (&embedded, &on_tlc) {
@@ -71,17 +89,14 @@ impl Checker {
         let record = embedded.or(on_tlc).unwrap_or_default();
         let mut run = Run::judge(plan.clone(), record, engines.into_iter().flatten().collect())?;
         run.notes = notes;
-        if let Some(mut player) = player.or_else(|| Player::new(&plan.variant).ok()) {
-            explain::explain(&mut player, &mut run);
-        }
-        Ok(run)
+        Ok((run, player))
     }
 
     fn replay_on_tlc(&self, witness: &Witness, plan: &Plan) -> Result<Record> {
         let tlc = self.engines.tlc.as_ref().map_err(Clone::clone)?;
         let (log, name) = (self.log_path(witness, plan, ""), plan.name());
         (self.progress)(&format!("{name}: starting TLC"));
-        let conduct = Conduct { timeout: self.timeout, log: log.as_deref() };
+        let conduct = Conduct { timeout: self.timeout.or(Some(STEPS_TIMEOUT)), log: log.as_deref() };
         tlc.replay(plan, conduct, &|steps| (self.progress)(&format!("{name}: TLC is at step {steps}")))
     }
 
@@ -92,11 +107,17 @@ impl Checker {
 }
 
 fn offer_tlc(error: Error) -> Error {
-    if error.kind() == ErrorKind::Unsupported && error.hint().is_none() { error.help("`--engine tlc` may be able to run it") } else { error }
+    if error.kind() == ErrorKind::Unsupported && error.hint().is_none() {
+        error.help("`--engine tlc` may be able to run it")
+    } else {
+        error
+    }
 }
 
 fn only_tlc_fails(error: &Error) -> Error {
-    let disagreement = Error::no_verdict(format!("the engines disagree: the embedded one runs this, but {}", error.message()));
-    let disagreement = error.labels().iter().fold(disagreement, |all, label| all.label(&label.span, label.text.clone()));
+    let disagreement =
+        Error::no_verdict(format!("the engines disagree: the embedded one runs this, but {}", error.message()));
+    let disagreement =
+        error.labels().iter().fold(disagreement, |all, label| all.label(&label.span, label.text.clone()));
     disagreement.help("there is no verdict; `--engine embedded` gives one that TLC has not confirmed")
 }

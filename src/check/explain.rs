@@ -1,7 +1,7 @@
 //! Has the embedded engine say why a run ends as it does. A verdict never rests on this.
 
 use crate::engine::{At, Player, call_text};
-use crate::plan::{Exit, MarkKind, Outcome};
+use crate::plan::{MarkKind, Outcome};
 use crate::verdict::{Refusal, Run, Story};
 
 /// Of the runs that are stuck alike, so many are looked at for the one that gets furthest.
@@ -28,7 +28,9 @@ pub fn explain(player: &mut Player, run: &mut Run) {
 pub fn name_arguments(player: &mut Player, story: &mut Story, all: bool) {
     for number in 1..story.moments.len() {
         let (from, to) = (story.moments[number - 1].state.clone(), story.moments[number].state.clone());
-        let Some(taken) = story.moments[number].taken.as_mut().filter(|taken| taken.arguments.is_none()) else { continue };
+        let Some(taken) = story.moments[number].taken.as_mut().filter(|taken| taken.arguments.is_none()) else {
+            continue;
+        };
         let Some(step) = taken.step.clone().filter(|step| all || !step.is_explicit()) else { continue };
         taken.arguments = player.arguments(&step, &from, &to);
         let filled = taken.arguments.as_ref().map(|arguments| call_text(&taken.action, arguments));
@@ -40,7 +42,7 @@ pub fn name_arguments(player: &mut Player, story: &mut Story, all: bool) {
 }
 
 fn refusal(player: &mut Player, run: &mut Run) -> Option<Refusal> {
-    let Exit::Step { step, .. } = &run.plan.points[run.record.visit(run.ending.node()?).point].exit else { return None };
+    let step = run.blocked_step()?;
     let states: Vec<_> = run.ending.nodes.iter().take(MOST_STUCK).map(|&node| &run.record.visit(node).state).collect();
     let (closest, part, reason) = player.refusal(step, &states).ok()?;
     // Listing them costs as much as many steps, and matters only where the block is a surprise.

@@ -1,5 +1,6 @@
 //! From a script to its verdict: plans it, has the engines run it, and has the records judged.
 
+mod compile;
 mod engines;
 mod explain;
 
@@ -18,6 +19,8 @@ use crate::verdict::{self, Run, Verdict};
 
 /// Hears what a long run is doing, in a line.
 pub type Progress = Box<dyn Fn(&str) + Send + Sync>;
+
+type Plans = Vec<Arc<Plan>>;
 
 pub struct Checker {
     pub setting: Setting,
@@ -38,7 +41,17 @@ pub struct Checker {
 impl Checker {
     pub fn new(setting: Setting, engines: Engines) -> Self {
         let (variants, workers, timeout, keep_logs, requires_evidence, denies_warnings) = Default::default();
-        Self { setting, engines, variants, workers, timeout, keep_logs, requires_evidence, denies_warnings, progress: Box::new(|_| ()) }
+        Self {
+            setting,
+            engines,
+            variants,
+            workers,
+            timeout,
+            keep_logs,
+            requires_evidence,
+            denies_warnings,
+            progress: Box::new(|_| ()),
+        }
     }
 
     pub fn check_file(&self, path: &Path) -> Result<Verdict> {
@@ -55,13 +68,12 @@ impl Checker {
     }
 
     pub fn check(&self, witness: Arc<Witness>) -> Result<Verdict> {
-        self.variants.iter().try_for_each(|name| witness.variant(name).map(drop))?;
-        let is_wanted = |plan: &Plan| self.variants.is_empty() || self.variants.iter().any(|name| **name == *plan.variant.name);
-        let plans = witness.plans()?;
-        let (wanted, others): (Vec<_>, Vec<_>) = plans.into_iter().partition(|plan| is_wanted(plan));
+        let (wanted, others) = self.plans(&witness)?;
         let mut runs = self.run_all(&witness, &wanted)?;
         let mut failures = verdict::check_evidence(&witness, self.requires_evidence);
-        for (route, runs) in witness.routes.iter().zip(runs.chunk_by_mut(|left, right| left.plan.branch == right.plan.branch)) {
+        for (route, runs) in
+            witness.routes.iter().zip(runs.chunk_by_mut(|left, right| left.plan.branch == right.plan.branch))
+        {
             let mut found = verdict::check_across(route, &runs.iter().collect::<Vec<_>>());
             // What one variant does not get to, one that was not asked for may.
             let others: Vec<_> = others.iter().filter(|plan| plan.branch == route.branch).cloned().collect();
@@ -72,12 +84,25 @@ impl Checker {
             }
             for (position, failure) in found {
                 match position {
-                    Some(position) => runs.get_mut(position).into_iter().zip([failure]).for_each(|(run, failure)| run.failures.push(failure)),
+                    Some(position) => runs
+                        .get_mut(position)
+                        .into_iter()
+                        .zip([failure])
+                        .for_each(|(run, failure)| run.failures.push(failure)),
                     None => failures.push(failure),
                 }
             }
         }
         Ok(Verdict { witness, runs, failures, denies_warnings: self.denies_warnings })
+    }
+
+    /// Those of the variants that were asked for, and the rest.
+    fn plans(&self, witness: &Witness) -> Result<(Plans, Plans)> {
+        self.variants.iter().try_for_each(|name| witness.variant(name).map(drop))?;
+        let is_wanted = |plan: &Arc<Plan>| {
+            self.variants.is_empty() || self.variants.iter().any(|name| **name == *plan.variant.name)
+        };
+        Ok(witness.plans()?.into_iter().partition(is_wanted))
     }
 
     /// The first error in the order of the plans is the one that is told.

@@ -1,8 +1,14 @@
 //! Arguments, progress and exit status, with a file for each command.
 
+mod compile;
 mod conformance;
 mod doctor;
+mod fetch;
+mod options;
 mod output;
+mod paths;
+mod progress;
+mod run;
 mod tlc;
 
 use std::process::ExitCode;
@@ -23,6 +29,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run witnesses, and report their verdicts
+    Run(run::Arguments),
+    /// Write a witness as modules that plain TLC runs
+    Compile(compile::Arguments),
+    /// Fetch the sources that scripts pin
+    Fetch(fetch::Arguments),
     /// Say which Java and TLC were found, and what to do otherwise
     Doctor(doctor::Arguments),
     /// Install TLC
@@ -34,6 +46,9 @@ enum Command {
 impl Command {
     fn run(self, limits: Limits) -> Result<Status> {
         match self {
+            Self::Run(arguments) => run::run(arguments, limits),
+            Self::Compile(arguments) => compile::run(arguments, limits),
+            Self::Fetch(arguments) => fetch::run(arguments, limits),
             Self::Doctor(arguments) => doctor::run(arguments, limits),
             Self::Conformance(arguments) => conformance::run(arguments, limits),
             Self::Tlc(arguments) => tlc::run(arguments, limits),
@@ -44,6 +59,7 @@ impl Command {
 pub fn main() -> ExitCode {
     let Cli { command, limits } = Cli::parse();
     let status = on_deep_stacks(&limits, move || command.run(limits)).unwrap_or_else(|error| {
+        progress::clear();
         output::note(&error.render());
         error.status()
     });

@@ -49,11 +49,14 @@ pub fn write(layout: &Layout, folder: &Path) -> Result<()> {
     let mut ours = Vec::new();
     for (path, text) in layout {
         let target = folder.join(path);
-        let existing = std::fs::read(&target).ok().map(|bytes| SourceFile::new(&target, &String::from_utf8_lossy(&bytes)));
-        let is_ours = existing.as_ref().is_none_or(|file| file.text.contains(MARKER) || copies.contains(&checksum(&file.text)));
+        let existing =
+            std::fs::read(&target).ok().map(|bytes| SourceFile::new(&target, &String::from_utf8_lossy(&bytes)));
+        let is_ours =
+            existing.as_ref().is_none_or(|file| file.text.contains(MARKER) || copies.contains(&checksum(&file.text)));
         if existing.is_none_or(|file| file.text != *text) {
             if !is_ours {
-                let error = Error::input(format!("{} is there already, and tlawitness did not write it", target.display()));
+                let error =
+                    Error::input(format!("{} is there already, and tlawitness did not write it", target.display()));
                 return Err(error.help("move it away, or name another folder"));
             }
             due.push((target, text));

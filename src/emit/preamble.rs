@@ -5,10 +5,12 @@ use std::sync::Arc;
 use crate::base::{Name, SourceFile};
 use crate::plan::{Check, Code, Variant, code};
 
-const TLC_NAMES: &str = ":> @@ Any Assert JavaTime Permutations Print PrintT RandomElement SortSeq TLCEval TLCGet TLCSet ToString";
+const TLC_NAMES: &str =
+    ":> @@ Any Assert JavaTime Permutations Print PrintT RandomElement SortSeq TLCEval TLCGet TLCSet ToString";
 
 /// TLC has its own of these. Our other built-in modules stand in for proof libraries.
-const SHIPPED_WITH_TLC: &str = "Bags FiniteSets Integers Json Naturals Randomization RealTime Reals Sequences TLC TLCExt Toolbox";
+const SHIPPED_WITH_TLC: &str =
+    "Bags FiniteSets Integers Json Naturals Randomization RealTime Reals Sequences TLC TLCExt Toolbox";
 
 pub struct Preamble {
     /// `EXTENDS`, then what the script declares.
@@ -22,7 +24,9 @@ impl Preamble {
     pub fn new(variant: &Variant, wanted: &[(&str, &str)]) -> Self {
         let is_standard = |name: &str| {
             let module = variant.spec.lookup(name).and_then(|found| variant.spec.module(&found.symbol.module).cloned());
-            module.map_or(variant.names.is_free(name), |module| SHIPPED_WITH_TLC.split(' ').any(|own| *own == *module.name))
+            module.map_or(variant.names.is_free(name), |module| {
+                SHIPPED_WITH_TLC.split(' ').any(|own| *own == *module.name)
+            })
         };
         let fits = |names: &str| names.split(' ').all(is_standard);
         let mut extends: Vec<&str> = variant.extends.iter().map(|name| &**name).collect();
@@ -38,7 +42,9 @@ impl Preamble {
             let [instance, left, right] = ["Tlc", "left", "right"].map(|stem| variant.names.fresh(stem));
             blocks.push(code![format!("{instance} == INSTANCE TLC")]);
             let lacking = [":>", "@@"].into_iter().filter(|symbol| variant.spec.lookup(symbol).is_none());
-            blocks.extend(lacking.map(|symbol| code![format!("{left} {symbol} {right} == {instance}!{symbol}({left}, {right})")]));
+            blocks.extend(
+                lacking.map(|symbol| code![format!("{left} {symbol} {right} == {instance}!{symbol}({left}, {right})")]),
+            );
             tlc = format!("{instance}!");
         }
         Self { code: Code::joined(blocks, "\n\n"), tlc }
@@ -59,7 +65,8 @@ pub fn imports(variant: &Variant) -> Vec<Arc<SourceFile>> {
     let mut files: Vec<Arc<SourceFile>> = Vec::new();
     for module in variant.spec.modules() {
         let is_new = files.iter().all(|file| !Arc::ptr_eq(file, &module.file));
-        if is_new && !Arc::ptr_eq(&module.file, &variant.spec.root().file) && !is_shipped(module.built_in, &module.name) {
+        if is_new && !Arc::ptr_eq(&module.file, &variant.spec.root().file) && !is_shipped(module.built_in, &module.name)
+        {
             files.push(module.file.clone());
         }
     }
@@ -107,7 +114,11 @@ impl Listed {
             return list.push(check.name.to_string());
         }
         if let Some(initial) = &check.initial {
-            self.invariant(variant, &format!("{}_initially", check.name), code![at_start, " => ", initial.code.as_operand()]);
+            self.invariant(
+                variant,
+                &format!("{}_initially", check.name),
+                code![at_start, " => ", initial.code.as_operand()],
+            );
         }
         if let Some(always) = &check.always {
             self.invariant(variant, &format!("{}_always", check.name), always.code.clone());

@@ -27,12 +27,18 @@ impl Trace {
         };
         let each_watch = |is_action: bool| {
             let truths = plan.watches.iter().map(|watch| match watch.until.filter(|_| watch.is_action == is_action) {
-                Some(until) => code![format!("({} <= {} /\\ ", words.point, until.min(plan.last())), watch.term.code.as_operand(), ")"],
+                Some(until) => code![
+                    format!("({} <= {} /\\ ", words.point, until.min(plan.last())),
+                    watch.term.code.as_operand(),
+                    ")"
+                ],
                 None => code!["FALSE"],
             });
             blocks.add(Code::tuple(truths))
         };
-        let pairs = |names: &[(usize, String)]| Code::tuple(names.iter().map(|(mark, name)| code![format!("<<{mark}, {name}>>")]));
+        let pairs = |names: &[(usize, String)]| {
+            Code::tuple(names.iter().map(|(mark, name)| code![format!("<<{mark}, {name}>>")]))
+        };
         let marks: Vec<(usize, Code)> = self.assertions.iter().map(|(point, names)| (*point, pairs(names))).collect();
         let deadlocked = if plan.checks_deadlock { code!["~(", words.can_go_on(plan), ")"] } else { code!["FALSE"] };
         let data = json!({

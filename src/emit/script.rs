@@ -34,10 +34,12 @@ struct Writer<'a> {
 
 impl Definitions {
     pub fn of(plan: &Plan, words: &Vocabulary) -> Self {
-        let mut writer = Writer { plan, words, written: Self::default(), stems: FxHashMap::default(), bodies: FxHashMap::default() };
+        let mut writer =
+            Writer { plan, words, written: Self::default(), stems: FxHashMap::default(), bodies: FxHashMap::default() };
         for (number, point) in plan.points.iter().enumerate() {
             let marks = point.marks.iter().enumerate();
-            let names: Vec<_> = marks.filter_map(|(position, mark)| Some((position, writer.mark(number, mark)?))).collect();
+            let names: Vec<_> =
+                marks.filter_map(|(position, mark)| Some((position, writer.mark(number, mark)?))).collect();
             writer.written.assertions.extend((!names.is_empty()).then_some((number, names)));
             if let Some(place) = &point.place {
                 writer.exit(number, &point.exit, place);
@@ -68,21 +70,28 @@ impl Writer<'_> {
         let turn = match exit {
             Exit::Step { step, caption, to } => {
                 let number = self.written.steps.len() + 1;
-                let heading = format!("{number}. Line {line}{}", caption.as_ref().map_or(String::new(), |caption| format!(": {caption}")));
+                let heading = format!(
+                    "{number}. Line {line}{}",
+                    caption.as_ref().map_or(String::new(), |caption| format!(": {caption}"))
+                );
                 let body = Code::all(std::iter::once(code![format!("{go}({point}, {to})")]).chain(self.body(step)));
                 let name = self.define(format!("Step{number}"), Some(heading), body, place);
                 return self.written.steps.push((point, name));
             }
             Exit::Loop { condition, max, after, depth } => {
                 let (own, max) = (format!("[{}]", depth + 1), (*max).min(i32::MAX as usize));
-                let again = format!("{rounds}{own} < {max} /\\ {counter}' = {} /\\ {rounds}' = [{rounds} EXCEPT !{own} = @ + 1]", point + 1);
+                let again = format!(
+                    "{rounds}{own} < {max} /\\ {counter}' = {} /\\ {rounds}' = [{rounds} EXCEPT !{own} = @ + 1]",
+                    point + 1
+                );
                 let out = format!("{counter}' = {after} /\\ {rounds}' = [{rounds} EXCEPT !{own} = 0]");
                 Code::lines([code!["IF ", condition.code], code!["THEN ", again], code!["ELSE ", out]])
             }
             Exit::Jump { to } => code![format!("{counter}' = {to} /\\ {rounds}' = {rounds}")],
             Exit::Explore { .. } | Exit::End => return,
         };
-        let name = self.define(format!("LoopAtLine{line}"), None, Code::all([code![format!("{stay}({point})")], turn]), place);
+        let name =
+            self.define(format!("LoopAtLine{line}"), None, Code::all([code![format!("{stay}({point})")], turn]), place);
         self.written.turns.push((point, name));
     }
 
@@ -108,7 +117,11 @@ impl Writer<'_> {
             return true;
         }
         let alone = || Term::new(&variant.spec, Code::all(step.parts.around(Part::Giving, step.parts.test())));
-        if variant.composes() { alone().is_ok_and(|alone| variant.uses_composition(&alone.expr)) } else { variant.uses_composition(&step.term.expr) }
+        if variant.composes() {
+            alone().is_ok_and(|alone| variant.uses_composition(&alone.expr))
+        } else {
+            variant.uses_composition(&step.term.expr)
+        }
     }
 
     fn remark(&mut self, text: &str) -> Option<String> {
@@ -128,13 +141,19 @@ impl Writer<'_> {
 
 /// The case of the point that the counter is at, found by halving. The points ascend.
 pub fn by_point(counter: &str, cases: &[(usize, Code)], otherwise: &str) -> Code {
-    let choice = |test: String, then: Code, otherwise: Code| Code::lines([code!["IF ", test], code!["THEN ", then], code!["ELSE ", otherwise]]);
+    let choice = |test: String, then: Code, otherwise: Code| {
+        Code::lines([code!["IF ", test], code!["THEN ", then], code!["ELSE ", otherwise]])
+    };
     match cases {
         [] => code![otherwise],
         [(point, case)] => code![format!("IF {counter} = {point} THEN "), case, " ELSE ", otherwise],
         _ => {
             let (low, high) = cases.split_at(cases.len() / 2);
-            choice(format!("{counter} < {}", high[0].0), by_point(counter, low, otherwise), by_point(counter, high, otherwise))
+            choice(
+                format!("{counter} < {}", high[0].0),
+                by_point(counter, low, otherwise),
+                by_point(counter, high, otherwise),
+            )
         }
     }
 }

@@ -31,7 +31,8 @@ impl Literals {
         let (mut bindings, mut aliases, mut renaming) = (variant.bindings.clone(), Vec::new(), Vec::new());
         for name in found.model_values {
             let own = variant.bindings.iter().filter(|binding| *binding.name.name == *name && binding.module.is_none());
-            let is_itself = |binding: &Binding| matches!(&binding.to, Bound::Value(Literal::Model(value)) if **value == *name);
+            let is_itself =
+                |binding: &Binding| matches!(&binding.to, Bound::Value(Literal::Model(value)) if **value == *name);
             if own.clone().count() == 0 || !own.into_iter().all(is_itself) {
                 let alias = variant.names.fresh(&format!("Value_{name}"));
                 let mut binding = model_value(name.as_str().into(), variant.span.clone());
@@ -49,7 +50,9 @@ impl Literals {
 
     /// `/\ x = …` for each variable.
     pub fn predicate(&self, state: &State) -> Code {
-        let text = |value: &Value| self.renaming.as_function().map_or(value.clone(), |names| value.permuted(names)).pretty(WIDTH);
+        let text = |value: &Value| {
+            self.renaming.as_function().map_or(value.clone(), |names| value.permuted(names)).pretty(WIDTH)
+        };
         Code::all(self.variables.iter().zip(state.values()).map(|(name, value)| code![name, " = ", text(value)]))
     }
 }
@@ -79,7 +82,9 @@ pub fn seed(variant: &Variant, seed: &str, state: &State, steps: usize) -> Resul
     let (literals, blocks, mut listed) = (Literals::new(variant, [state]), Blocks::default(), Listed::default());
     for check in &variant.checks {
         match &check.always {
-            Some(always) if check.is_property => listed.invariant(variant, &format!("{}_always", check.name), always.code.clone()),
+            Some(always) if check.is_property => {
+                listed.invariant(variant, &format!("{}_always", check.name), always.code.clone())
+            }
             Some(_) => listed.check(variant, check, "FALSE"),
             None => {}
         }

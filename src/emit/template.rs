@@ -48,7 +48,9 @@ impl Blocks {
     }
 
     pub fn render(&self, template: &str, data: &serde_json::Value) -> Result<Code> {
-        let text = TEMPLATES.render(template, data).map_err(|cause| Error::no_verdict(format!("cannot fill {template}: {cause}")))?;
+        let text = TEMPLATES
+            .render(template, data)
+            .map_err(|cause| Error::no_verdict(format!("cannot fill {template}: {cause}")))?;
         let (blocks, mut whole) = (self.0.borrow(), Code::default());
         for (position, piece) in text.split(MARK).enumerate() {
             match piece.parse::<usize>() {
@@ -64,12 +66,18 @@ impl Model {
     /// `sections` has each keyword of the cfg with its names. One without names is left out.
     pub fn new(name: String, module: Code, bindings: &[Binding], sections: &[(&str, Vec<String>)]) -> Result<Self> {
         let blocks = Blocks::default();
-        let bindings: Vec<String> =
-            bindings.iter().map(|binding| blocks.add(code![binding.to_string()].written_at(&binding.name.span))).collect();
+        let bindings: Vec<String> = bindings
+            .iter()
+            .map(|binding| blocks.add(code![binding.to_string()].written_at(&binding.name.span)))
+            .collect();
         let sections = sections.iter().filter(|(_, names)| !names.is_empty());
         let sections: Vec<_> = sections.map(|(keyword, names)| json!({"keyword": keyword, "names": names})).collect();
         let config = blocks.render("model.cfg", &json!({"bindings": bindings, "sections": sections}))?;
-        Ok(Self { module: module.into_file(&format!("{name}.tla")), config: config.into_file(&format!("{name}.cfg")), name })
+        Ok(Self {
+            module: module.into_file(&format!("{name}.tla")),
+            config: config.into_file(&format!("{name}.cfg")),
+            name,
+        })
     }
 }
 
@@ -77,9 +85,14 @@ impl Model {
 pub fn comment(text: &str) -> Code {
     // Old SANY keeps only the low byte of a character, and so would take some for the end of the line.
     let is_harmless = |character: char| {
-        !character.is_control() && character.encode_utf16(&mut [0; 2]).iter().all(|unit| !matches!(unit & 0xff, 0x0a | 0x0d))
+        !character.is_control()
+            && character.encode_utf16(&mut [0; 2]).iter().all(|unit| !matches!(unit & 0xff, 0x0a | 0x0d))
     };
-    let shown = |character: char| if is_harmless(character) { character.to_string() } else { format!("U+{:04X}", character as u32) };
-    let line = |line: &str| code![format!(r"\* {}", line.replace('\t', " ").chars().map(shown).collect::<String>()).trim_end()];
+    let shown = |character: char| {
+        if is_harmless(character) { character.to_string() } else { format!("U+{:04X}", character as u32) }
+    };
+    let line = |line: &str| {
+        code![format!(r"\* {}", line.replace('\t', " ").chars().map(shown).collect::<String>()).trim_end()]
+    };
     Code::lines(text.lines().map(line))
 }

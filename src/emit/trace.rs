@@ -97,8 +97,13 @@ impl Trace {
         let composes = script.gathers || variant.composes();
         let loops = plan.loop_depth > 0;
         let own: Vec<Name> = variant.variables().into_iter().filter(|name| !variant.is_ghost(name)).collect();
-        let taken = own.iter().enumerate().map(|(index, name)| code![format!("{name}' = {}[2][{}]", words.there, index + 1)]);
-        let counters = if loops { [&*words.point, &words.step, &words.rounds, &words.moves].join(", ") } else { words.step.clone() };
+        let taken =
+            own.iter().enumerate().map(|(index, name)| code![format!("{name}' = {}[2][{}]", words.there, index + 1)]);
+        let counters = if loops {
+            [&*words.point, &words.step, &words.rounds, &words.moves].join(", ")
+        } else {
+            words.step.clone()
+        };
         let data = json!({
             "module": name,
             "n": words,
@@ -165,7 +170,13 @@ fn checks(plan: &Plan, words: &Vocabulary, script: &Definitions) -> Listed {
     if let Some(blocked) = blocked_points(plan) {
         let within_rounds = blocked.clone().filter_map(|point| match &plan.points[point].exit {
             Exit::Loop { condition, max, depth, .. } => {
-                let spent = format!("{} = {point} /\\ {}[{}] = {}", words.point, words.rounds, depth + 1, (*max).min(i32::MAX as usize));
+                let spent = format!(
+                    "{} = {point} /\\ {}[{}] = {}",
+                    words.point,
+                    words.rounds,
+                    depth + 1,
+                    (*max).min(i32::MAX as usize)
+                );
                 Some(code![spent, " => ~", condition.code.as_operand()])
             }
             _ => None,
@@ -173,7 +184,8 @@ fn checks(plan: &Plan, words: &Vocabulary, script: &Definitions) -> Listed {
         let short_of_it = code![format!("{} < {}", words.point, blocked.end)];
         listed.invariant(variant, "ScriptBlocks", Code::all(std::iter::once(short_of_it).chain(within_rounds)));
     }
-    let is_declared = |position: usize| plan.declared.as_ref().is_some_and(|declared| declared.violated.contains(&position));
+    let is_declared =
+        |position: usize| plan.declared.as_ref().is_some_and(|declared| declared.violated.contains(&position));
     let mut order: Vec<usize> = (0..variant.checks.len()).collect();
     order.sort_by_key(|&position| is_declared(position));
     for position in order {
@@ -202,7 +214,9 @@ fn heading(plan: &Plan, title: Option<&str>, module: &str, words: &Vocabulary) -
             format!("TLC must report a violation of {}.", names.join(" or "))
         }
         (Outcome::Deadlocks, _) => "TLC must report a violation of NoDeadlock.".into(),
-        (Outcome::Blocks, _) => "TLC must report no error, which shows that the script blocks where it is declared to.".into(),
+        (Outcome::Blocks, _) => {
+            "TLC must report no error, which shows that the script blocks where it is declared to.".into()
+        }
         _ => "TLC must report no error, which shows that every step was taken.".into(),
     };
     let script = variant.span.file.path.file_name().unwrap_or_default().to_string_lossy();

@@ -13,10 +13,13 @@ mod explain;
 mod functions;
 mod membership;
 mod model;
+mod moves;
 mod natives;
 mod node;
 mod partial;
+mod player;
 mod ranks;
+mod replay;
 pub mod search;
 mod sets;
 #[cfg(test)]
@@ -25,5 +28,7 @@ mod vacuity;
 
 pub use evaluator::{At, Evaluator};
 pub use model::{Formula, Model};
+pub use moves::{Move, call_text};
 use natives::{Call, Items, Mapping, Native};
+pub use player::Player;
 pub use vacuity::Vacuity;

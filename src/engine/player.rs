@@ -33,7 +33,13 @@ impl Player {
     }
 
     fn on(variant: &Arc<Variant>, model: Arc<Model>) -> Self {
-        Self { variant: variant.clone(), evaluator: Evaluator::new(&model), model, formulas: FxHashMap::default(), actions: None }
+        Self {
+            variant: variant.clone(),
+            evaluator: Evaluator::new(&model),
+            model,
+            formulas: FxHashMap::default(),
+            actions: None,
+        }
     }
 
     pub fn formula(&mut self, term: &Term) -> Result<Formula> {

@@ -21,7 +21,8 @@ impl Player {
             let facts = self.facts(plan, &visit).map_err(|error| blame_arrival(plan, &record, node, error))?;
             let is_broken = !facts.broken.is_empty();
             record.describe(node, facts);
-            self.leave(plan, &visit, node, is_broken, &mut record).map_err(|error| plan.blame_exit(visit.point, visit.steps, error))?;
+            self.leave(plan, &visit, node, is_broken, &mut record)
+                .map_err(|error| plan.blame_exit(visit.point, visit.steps, error))?;
             node += 1;
         }
         Ok(record)
@@ -46,7 +47,8 @@ impl Player {
         facts.broken.extend(&visit.broken_on_entry);
         facts.broken.sort_unstable();
         facts.broken.dedup();
-        facts.deadlocked = plan.checks_deadlock && facts.broken.is_empty() && !self.is_enabled(&variant.next, &visit.state)?;
+        facts.deadlocked =
+            plan.checks_deadlock && facts.broken.is_empty() && !self.is_enabled(&variant.next, &visit.state)?;
         for (position, mark) in plan.points[visit.point].marks.iter().enumerate() {
             let is_met = match &mark.kind {
                 MarkKind::Expect(term) => self.truth(term, at),
@@ -67,13 +69,21 @@ impl Player {
         match &plan.points[visit.point].exit {
             Exit::Step { step, to, .. } if !is_broken => {
                 let (formula, mut states) = (self.formula(&step.term)?, Vec::new());
-                self.evaluator.each_successor(&formula, At::state(&visit.state), &mut collect(&mut states, limits.max_runs))?;
+                self.evaluator.each_successor(
+                    &formula,
+                    At::state(&visit.state),
+                    &mut collect(&mut states, limits.max_runs),
+                )?;
                 for state in states {
                     let at = At::step(&visit.state, &state);
                     let broken_on_entry = self.broken(&variant.checks, |check| &check.step, at)?;
                     let edge = Edge { node, fired: self.watched(plan, visit.point, at)? };
                     let rounds = visit.rounds.clone();
-                    record.meet(Visit { steps: visit.steps + 1, point: *to, rounds, state, broken_on_entry }, Some(edge), limits)?;
+                    record.meet(
+                        Visit { steps: visit.steps + 1, point: *to, rounds, state, broken_on_entry },
+                        Some(edge),
+                        limits,
+                    )?;
                 }
                 return Ok(());
             }
@@ -134,7 +144,9 @@ fn blame_start(plan: &Plan, error: Error) -> Error {
 fn blame_arrival(plan: &Plan, record: &Record, node: usize, error: Error) -> Error {
     let from = record.node(node).from.first().map(|edge| record.visit(edge.node));
     match from.and_then(|from| plan.points[from.point].place.as_ref()) {
-        Some(place) => error.label(&place.span, format!("after step {} of `{}`", record.visit(node).steps, plan.variant.name)),
+        Some(place) => {
+            error.label(&place.span, format!("after step {} of `{}`", record.visit(node).steps, plan.variant.name))
+        }
         None => blame_start(plan, error),
     }
 }

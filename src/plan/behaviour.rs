@@ -105,6 +105,7 @@ impl Context<'_> {
             let ExprKind::Apply(reference, _) = &*expr.kind else { return false };
             reference.symbol.kind == SymbolKind::Definition && self.spec.level(expr) > Level::Constant
         };
-        !self.replaced.is_empty() && self.spec.reaches(init, &[], &|expr| self.is_replaced_name(expr) && speaks_of_state(expr))
+        !self.replaced.is_empty()
+            && self.spec.reaches(init, &[], &|expr| self.is_replaced_name(expr) && speaks_of_state(expr))
     }
 }

@@ -39,15 +39,24 @@ pub fn check(bindings: &mut Vec<Binding>, declared: &Declared, spec: &Spec, line
             Bound::Definition(by) => replacement(&symbol, by, spec)?.parameters.len(),
         };
         if symbol.parameters.len() != wanted {
-            let message = format!("`{name}` takes {}, and what replaces it takes {wanted}", counted(symbol.parameters.len(), "argument"));
-            return Err(Error::input(message).at(span).help("`define` an operator with the same parameters, and `override` with that"));
+            let message = format!(
+                "`{name}` takes {}, and what replaces it takes {wanted}",
+                counted(symbol.parameters.len(), "argument")
+            );
+            return Err(Error::input(message)
+                .at(span)
+                .help("`define` an operator with the same parameters, and `override` with that"));
         }
     }
     let is_unbound = |constant: &&Arc<Symbol>| bindings.iter().all(|binding| binding.name.name != constant.name);
     let unbound: Vec<&Arc<Symbol>> = spec.constants().iter().filter(is_unbound).collect();
     let Some(first) = unbound.first() else { return Ok(()) };
     let list = unbound.iter().map(|constant| format!("`{}`", constant.name)).collect::<Vec<_>>().join(", ");
-    let message = if unbound.len() == 1 { format!("the constant {list} has no value") } else { format!("the constants {list} have no value") };
+    let message = if unbound.len() == 1 {
+        format!("the constant {list} has no value")
+    } else {
+        format!("the constants {list} have no value")
+    };
     let help = if first.parameters.is_empty() {
         format!("add `const {0} = ...`, or `values {0}` for a model value; `values ...` does so for all", first.name)
     } else {
@@ -71,9 +80,12 @@ fn replacement(of: &Symbol, by: &Word, spec: &Spec) -> Result<Arc<Symbol>> {
 
 pub fn replaced(bindings: &[Binding], declared: &Declared, spec: &Spec) -> Vec<Replaced> {
     let of_definitions = bindings.iter().filter(|binding| {
-        &*binding.name.name != "IOEnv" && target(binding, spec).is_some_and(|symbol| symbol.kind == SymbolKind::Definition)
+        &*binding.name.name != "IOEnv"
+            && target(binding, spec).is_some_and(|symbol| symbol.kind == SymbolKind::Definition)
     });
-    of_definitions.map(|binding| Replaced { name: binding.name.name.clone(), by: right_side(binding, declared) }).collect()
+    of_definitions
+        .map(|binding| Replaced { name: binding.name.name.clone(), by: right_side(binding, declared) })
+        .collect()
 }
 
 /// A binding without its name, as the script or the cfg has it.

@@ -22,7 +22,12 @@ pub struct Check {
 }
 
 /// Those that are checked, and the names of those that are left out.
-pub fn gather(declared: &Declared, config: &Config, spec: &Spec, bindings: &[Binding]) -> Result<(Vec<Check>, Vec<Name>)> {
+pub fn gather(
+    declared: &Declared,
+    config: &Config,
+    spec: &Spec,
+    bindings: &[Binding],
+) -> Result<(Vec<Check>, Vec<Name>)> {
     let words = |from_config: &[Word], own: &[&Span], is_property: bool| -> Vec<(Span, bool)> {
         let all = from_config.iter().map(|word| &word.span).chain(own.iter().copied());
         all.map(|span| (span.clone(), is_property)).collect()
@@ -75,7 +80,9 @@ fn add_parts(check: &mut Check, term: &Term, is_own: bool, spec: &Spec, bindings
     }
     let parts = spec.temporal_parts(&term.expr, bindings)?;
     if let Some(rest) = parts.rest.first() {
-        return Err(refusal("a finite run says nothing of liveness or fairness").label(rest, "this part").help(leave_out));
+        return Err(refusal("a finite run says nothing of liveness or fairness")
+            .label(rest, "this part")
+            .help(leave_out));
     }
     if is_own && parts.steps.is_empty() && parts.always.is_empty() {
         return Err(refusal("it is not of the form `[][A]_v`").help("a state predicate goes on an `invariant` line"));

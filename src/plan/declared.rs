@@ -146,8 +146,11 @@ pub fn defined_name(text: &Span) -> String {
     let tokens = significant(text);
     let mut head = tokens.iter().skip_while(|token| matches!(token.text, "LOCAL" | "RECURSIVE"));
     let Some(first) = head.next() else { return String::new() };
-    let symbol: String =
-        head.clone().take_while(|token| token.class == Class::Symbol && !matches!(token.text, "==" | "≜" | ",")).map(|token| token.text).collect();
+    let symbol: String = head
+        .clone()
+        .take_while(|token| token.class == Class::Symbol && !matches!(token.text, "==" | "≜" | ","))
+        .map(|token| token.text)
+        .collect();
     match first.text {
         "INSTANCE" => format!("INSTANCE {}", head.next().map_or("", |module| module.text)),
         name if symbol.is_empty() => name.to_owned(),

@@ -30,13 +30,15 @@ impl Variant {
 
     /// Nothing for what the planner itself defined, which the settings already say.
     fn effective_text(&self, symbol: &Symbol) -> Option<Span> {
-        let definition = match self.bindings.iter().rfind(|binding| binding.name.name == symbol.name).map(|binding| &binding.to) {
-            Some(Bound::Definition(by)) => self.spec.definition(&self.spec.lookup(&by.name)?.symbol)?,
-            Some(Bound::Value(_)) => return None,
-            None => self.spec.definition(symbol)?,
-        };
+        let definition =
+            match self.bindings.iter().rfind(|binding| binding.name.name == symbol.name).map(|binding| &binding.to) {
+                Some(Bound::Definition(by)) => self.spec.definition(&self.spec.lookup(&by.name)?.symbol)?,
+                Some(Bound::Value(_)) => return None,
+                None => self.spec.definition(symbol)?,
+            };
         let module = self.spec.module(&definition.symbol.module);
-        let is_generated = definition.symbol.module == self.spec.root().name && !self.names.words.contains(&definition.symbol.name);
+        let is_generated =
+            definition.symbol.module == self.spec.root().name && !self.names.words.contains(&definition.symbol.name);
         (!is_generated && !module.is_some_and(|module| module.built_in)).then(|| definition.span.clone())
     }
 }

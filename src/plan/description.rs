@@ -19,7 +19,9 @@ impl Description {
     pub fn of(script: &Script) -> Self {
         let variants = script.statements.iter().filter(|statement| matches!(statement.kind, Kind::Variant(_)));
         let mut description = Self::default();
-        for (span, declaration) in script.declarations().chain(variants.flat_map(|variant| script::declarations(&variant.body))) {
+        for (span, declaration) in
+            script.declarations().chain(variants.flat_map(|variant| script::declarations(&variant.body)))
+        {
             match declaration {
                 Declaration::Title(title) => description.title = Some(title.clone()),
                 Declaration::About(about) => description.about = Some(about.clone()),

@@ -90,7 +90,8 @@ fn checkout(pin: &Pin, setting: &Setting) -> Result<PathBuf> {
         None if setting.fetch => fetch::bring(pin),
         None => {
             let error = Error::no_verdict(format!("the source `{}` has not been fetched", pin.name)).at(&pin.span);
-            Err(error.help(format!("run `tlawitness fetch` on the script, or add --fetch or --source {}=DIR", pin.name)))
+            Err(error
+                .help(format!("run `tlawitness fetch` on the script, or add --fetch or --source {}=DIR", pin.name)))
         }
     }
 }

@@ -38,7 +38,9 @@ impl<'a> Arguments<'a> {
             Assertion::Cannot(call) => Assertion::Cannot(self.call(call)?),
             Assertion::Seed(name) => Assertion::Seed(self.text(name)),
             Assertion::States(count) => Assertion::States(self.text(count)),
-            Assertion::Fires(calls) => Assertion::Fires(calls.iter().map(|call| self.call(call)).collect::<Result<_>>()?),
+            Assertion::Fires(calls) => {
+                Assertion::Fires(calls.iter().map(|call| self.call(call)).collect::<Result<_>>()?)
+            }
             Assertion::Reaches(text) => Assertion::Reaches(self.text(text)),
         })
     }

@@ -111,7 +111,8 @@ impl Witness {
     pub fn variant(&self, name: &str) -> Result<&Arc<Variant>> {
         self.variants.iter().find(|variant| *variant.name == *name).ok_or_else(|| {
             let names: Vec<&str> = self.variants.iter().map(|variant| &*variant.name).collect();
-            let help = did_you_mean(name, names.iter().copied()).unwrap_or(format!("the variants are: {}", names.join(", ")));
+            let help =
+                did_you_mean(name, names.iter().copied()).unwrap_or(format!("the variants are: {}", names.join(", ")));
             Error::input(format!("there is no variant `{name}`")).help(help)
         })
     }
@@ -125,7 +126,9 @@ impl Witness {
             let names = match &item.kind {
                 ItemKind::Then(then) if then.variants.is_empty() && self.variants.len() > 1 => {
                     let help = format!("name it, as in `then {} {}`", self.variants[0].name, then.outcome.as_str());
-                    return Err(Error::input("this does not say which variant it is about").at(&item.place.span).help(help));
+                    return Err(Error::input("this does not say which variant it is about")
+                        .at(&item.place.span)
+                        .help(help));
                 }
                 ItemKind::Then(then) => &then.variants,
                 ItemKind::Assertion { only, .. } => only,
@@ -136,7 +139,8 @@ impl Witness {
         let blocks = self.script.statements.iter().flat_map(|statement| script::declarations(&statement.body));
         for (_, declaration) in self.script.declarations().chain(blocks) {
             let Declaration::Unchecked(names) = declaration else { continue };
-            let is_unknown = |name: &&Span| self.variants.iter().all(|variant| variant.spec.lookup(name.text()).is_none());
+            let is_unknown =
+                |name: &&Span| self.variants.iter().all(|variant| variant.spec.lookup(name.text()).is_none());
             if let Some(name) = names.iter().find(is_unknown) {
                 return Err(bindings::unknown("invariant or property", name.text(), name, &self.variants[0].spec));
             }

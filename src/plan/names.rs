@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use super::Code;
 use super::rewrite::names_in;
 use crate::base::Span;
-use crate::script::{Kind, Script};
 use crate::script::tokens::{Class, tokens};
+use crate::script::{Kind, Script};
 use crate::tla::Spec;
 
 /// Every word and symbol of a script, outside strings and comments.

@@ -33,12 +33,26 @@ pub struct Point {
 }
 
 pub enum Exit {
-    Step { step: Arc<Step>, caption: Option<String>, to: usize },
+    Step {
+        step: Arc<Step>,
+        caption: Option<String>,
+        to: usize,
+    },
     /// On to the next point for another round, else to `after`. `depth` is the number of loops around it.
-    Loop { condition: Term, max: usize, after: usize, depth: usize },
+    Loop {
+        condition: Term,
+        max: usize,
+        after: usize,
+        depth: usize,
+    },
     /// Back to a loop's test.
-    Jump { to: usize },
-    Explore { settings: script::Explore, requirements: Vec<Mark> },
+    Jump {
+        to: usize,
+    },
+    Explore {
+        settings: script::Explore,
+        requirements: Vec<Mark>,
+    },
     End,
 }
 
@@ -98,13 +112,18 @@ impl Plan {
     /// Adds to an error the statement at which it arose.
     pub fn blame_exit(&self, point: usize, steps: usize, error: Error) -> Error {
         let Point { place: Some(place), exit, .. } = &self.points[point] else { return error };
-        let when = if matches!(exit, Exit::Step { .. }) { format!("in step {}", steps + 1) } else { format!("after step {steps}") };
+        let when = if matches!(exit, Exit::Step { .. }) {
+            format!("in step {}", steps + 1)
+        } else {
+            format!("after step {steps}")
+        };
         place.blame(error, &format!("{when} of `{}`", self.variant.name))
     }
 
     /// The watches that scripted runs are asked about at a point, with their numbers.
     pub fn watches_at(&self, point: usize, is_action: bool) -> impl Iterator<Item = (usize, &Watch)> {
-        let is_asked = move |watch: &Watch| watch.is_action == is_action && watch.until.is_some_and(|until| point <= until);
+        let is_asked =
+            move |watch: &Watch| watch.is_action == is_action && watch.until.is_some_and(|until| point <= until);
         self.watches.iter().enumerate().filter(move |(_, watch)| is_asked(watch))
     }
 }
@@ -131,7 +150,15 @@ impl<'a> Planner<'a> {
     /// The route has no `seek` left in it.
     pub fn plan(&mut self, route: &Route, checks_deadlock: bool) -> Result<Plan> {
         let (variant, branch) = (self.variant.clone(), route.branch.clone());
-        let plan = Plan { variant, branch, points: Vec::new(), watches: Vec::new(), declared: None, checks_deadlock, loop_depth: 0 };
+        let plan = Plan {
+            variant,
+            branch,
+            points: Vec::new(),
+            watches: Vec::new(),
+            declared: None,
+            checks_deadlock,
+            loop_depth: 0,
+        };
         let mut draft = Draft { plan, marks: Vec::new(), loops: Vec::new() };
         for (position, item) in route.items.iter().enumerate() {
             let previous = position.checked_sub(1).map(|previous| &route.items[previous].kind);
@@ -148,7 +175,9 @@ impl<'a> Planner<'a> {
     fn add(&mut self, draft: &mut Draft, item: &Item, previous: Option<&ItemKind>) -> Result<()> {
         let here = draft.plan.points.len();
         let exit = match &item.kind {
-            ItemKind::Step { call, caption } => Exit::Step { step: self.step(call, item)?, caption: caption.clone(), to: here + 1 },
+            ItemKind::Step { call, caption } => {
+                Exit::Step { step: self.step(call, item)?, caption: caption.clone(), to: here + 1 }
+            }
             ItemKind::While { condition, max } => {
                 let condition = Term::of_state(&self.variant.spec, condition, "the condition of a `while`")?;
                 draft.loops.push(here);
@@ -185,7 +214,9 @@ impl<'a> Planner<'a> {
             ItemKind::Seek { .. } => return Err(Error::no_verdict("the steps of this `seek` have not been found")),
         };
         // What stands above a loop is checked once, and not in every round.
-        if matches!(exit, Exit::Loop { .. }) && matches!(previous, Some(ItemKind::Assertion { .. } | ItemKind::Scene(_) | ItemKind::Then(_))) {
+        if matches!(exit, Exit::Loop { .. })
+            && matches!(previous, Some(ItemKind::Assertion { .. } | ItemKind::Scene(_) | ItemKind::Then(_)))
+        {
             draft.loops.pop();
             draft.close(item, Exit::Jump { to: here + 1 });
             draft.loops.push(here + 1);
@@ -200,7 +231,8 @@ impl<'a> Planner<'a> {
 
     fn step(&mut self, call: &Call, item: &Item) -> Result<Arc<Step>> {
         // An error in a clause or a computed argument must point at its own line.
-        let is_simple = !call.has_clauses() && call.arguments.iter().all(|argument| argument.text().chars().all(char::is_alphanumeric));
+        let is_simple = !call.has_clauses()
+            && call.arguments.iter().all(|argument| argument.text().chars().all(char::is_alphanumeric));
         let key = ((!is_simple).then_some(item.place.id), call.span.text().to_owned());
         if let Some(step) = self.steps.get(&key) {
             return Ok(step.clone());
@@ -217,14 +249,17 @@ impl<'a> Planner<'a> {
             Assertion::Expect(text) => {
                 let key = (item.place.id, text.text().to_owned());
                 if !self.expectations.contains_key(&key) {
-                    self.expectations.insert(key.clone(), Arc::new(Term::of_state(&self.variant.spec, text, "`expect`")?));
+                    self.expectations
+                        .insert(key.clone(), Arc::new(Term::of_state(&self.variant.spec, text, "`expect`")?));
                 }
                 vec![MarkKind::Expect(self.expectations[&key].clone())]
             }
             Assertion::Cannot(call) => vec![MarkKind::Cannot(self.step(call, item)?)],
             Assertion::Seed(name) => {
                 if !root::is_identifier(&format!("seed_{}", name.text())) {
-                    return Err(Error::input("a seed's name has letters, digits and `_` alone").at(name).help("rename it"));
+                    return Err(Error::input("a seed's name has letters, digits and `_` alone")
+                        .at(name)
+                        .help("rename it"));
                 }
                 vec![MarkKind::Seed(name.text().into())]
             }
@@ -251,13 +286,19 @@ impl<'a> Planner<'a> {
         let variant = self.variant;
         if let Some(first) = &plan.declared {
             let error = Error::input(format!("`{}` has one outcome, and two are declared", plan.name()));
-            return Err(error.at(&item.place.span).label(&first.span, "the first").help("keep one, or give each a `branch`"));
+            return Err(error
+                .at(&item.place.span)
+                .label(&first.span, "the first")
+                .help("keep one, or give each a `branch`"));
         }
         let position = |name: &Span| {
             variant.check_named(name.text()).ok_or_else(|| {
                 let nearest = did_you_mean(name.text(), variant.checks.iter().map(|check| &*check.name));
                 let error = Error::input(format!("the variant `{}` does not check `{}`", variant.name, name.text()));
-                error.at(name).help(nearest.unwrap_or("name it on an `invariant` or `property` line, and on no `unchecked` line".into()))
+                error.at(name).help(
+                    nearest
+                        .unwrap_or("name it on an `invariant` or `property` line, and on no `unchecked` line".into()),
+                )
             })
         };
         let mut violated = then.violated.iter().map(position).collect::<Result<Vec<_>>>()?;

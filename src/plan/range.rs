@@ -55,7 +55,9 @@ impl Variant {
     pub fn range(&self, action: &str) -> Option<Range> {
         let sites: Vec<&CallSite> = self.sites().iter().filter(|site| site.action == action).collect();
         let is_plain = |&position: &usize| {
-            sites.iter().all(|site| matches!(site.arguments.get(position), Some(Argument::Bound(_) | Argument::Constant(_))))
+            sites
+                .iter()
+                .all(|site| matches!(site.arguments.get(position), Some(Argument::Bound(_) | Argument::Constant(_))))
         };
         let positions: Vec<usize> = (0..sites.first()?.arity).filter(is_plain).collect();
         if positions.is_empty() {
@@ -64,7 +66,10 @@ impl Variant {
         if let [site] = sites[..]
             && let Some(sets) = independent(site, &positions)
         {
-            return Some(Range { positions, shape: Shape::Independent(sets.iter().map(|set| self.names.apart(set)).collect()) });
+            return Some(Range {
+                positions,
+                shape: Shape::Independent(sets.iter().map(|set| self.names.apart(set)).collect()),
+            });
         }
         let tuples = sites.iter().map(|site| {
             let arguments = positions.iter().map(|&position| self.site_argument(site, position));
@@ -77,7 +82,9 @@ impl Variant {
     /// The binders and guards on the way from `next` to a site.
     pub fn site_path(&self, site: &CallSite) -> Option<Vec<Clause>> {
         let clause = |clause: &tla::Clause| match clause {
-            tla::Clause::Bind { pattern, set } => Clause::Bind { pattern: self.names.apart(pattern), set: self.names.apart(set) },
+            tla::Clause::Bind { pattern, set } => {
+                Clause::Bind { pattern: self.names.apart(pattern), set: self.names.apart(set) }
+            }
             tla::Clause::Guard(guard) => Clause::Guard(self.names.apart(guard)),
         };
         Some(site.path.as_ref()?.iter().map(clause).collect())
@@ -85,7 +92,9 @@ impl Variant {
 
     pub fn site_argument(&self, site: &CallSite, position: usize) -> Option<Code> {
         match site.arguments.get(position)? {
-            Argument::Bound(text) | Argument::Constant(text) | Argument::Other(Some(text)) => Some(self.names.apart(text)),
+            Argument::Bound(text) | Argument::Constant(text) | Argument::Other(Some(text)) => {
+                Some(self.names.apart(text))
+            }
             Argument::Other(None) => None,
         }
     }

@@ -73,7 +73,9 @@ pub fn build(module: &Name, line: &Span, declared: &Declared, config: &Config, n
                 let stem = format!("Const_{}", name.text().replace('!', "_"));
                 (None, Bound::Definition(define(&stem, Code::of(value), value)))
             }
-            Replacement::Definition { module, by } => (module.map(|name| name.text().into()), Bound::Definition(word(by))),
+            Replacement::Definition { module, by } => {
+                (module.map(|name| name.text().into()), Bound::Definition(word(by)))
+            }
         };
         bindings.push(Binding { name: word(name), arguments: Vec::new(), module, to });
     }
@@ -98,7 +100,8 @@ pub fn build(module: &Name, line: &Span, declared: &Declared, config: &Config, n
         }
     }
     let plain = spec.constants().iter().filter(|constant| declared.binds_remaining && constant.parameters.is_empty());
-    let defaulted: Vec<Name> = plain.map(|constant| constant.name.clone()).filter(|name| is_unbound(&bindings, name)).collect();
+    let defaulted: Vec<Name> =
+        plain.map(|constant| constant.name.clone()).filter(|name| is_unbound(&bindings, name)).collect();
     bindings.extend(defaulted.iter().map(|name| model_value(name.clone(), line.clone())));
     check_values(declared, spec)?;
 
@@ -153,16 +156,20 @@ fn check_values(declared: &Declared, spec: &Spec) -> Result<()> {
 fn wanted_standard_modules(names: &Names, is_new: &dyn Fn(&str) -> bool) -> Vec<Name> {
     let wanted = STANDARD.iter().filter(|(_, operators)| {
         let is_foreign = |name: &&str| {
-            let from = names.spec.lookup(name).and_then(|reference| names.spec.module(&reference.symbol.module).cloned());
+            let from =
+                names.spec.lookup(name).and_then(|reference| names.spec.module(&reference.symbol.module).cloned());
             !is_new(name) && from.is_none_or(|module| !module.built_in)
         };
         let lacks = |name: &str| match name {
             "-" | "ℤ" => is_new("Int"),
-            _ if name.starts_with(char::is_alphabetic) && name.is_ascii() || [":>", "@@", r"\o"].contains(&name) => is_new(name),
+            _ if name.starts_with(char::is_alphabetic) && name.is_ascii() || [":>", "@@", r"\o"].contains(&name) => {
+                is_new(name)
+            }
             _ => is_new("Nat"),
         };
         let mut operators = operators.split(' ');
-        operators.clone().any(|name| names.words.contains(name) && lacks(name)) && !operators.any(|name| is_foreign(&name))
+        operators.clone().any(|name| names.words.contains(name) && lacks(name))
+            && !operators.any(|name| is_foreign(&name))
     });
     wanted.map(|(module, _)| (*module).into()).collect()
 }
@@ -178,7 +185,8 @@ fn in_dependency_order<'a>(defines: &[&'a Span], defined: &[String]) -> Vec<&'a 
             ordered.push(defines[position]);
         } else if !std::mem::replace(&mut met[position], true) {
             pending.push((position, true));
-            let needed: Vec<usize> = names_in(defines[position]).filter_map(|name| first_of.get(name).copied()).collect();
+            let needed: Vec<usize> =
+                names_in(defines[position]).filter_map(|name| first_of.get(name).copied()).collect();
             pending.extend(needed.into_iter().rev().map(|needed| (needed, false)));
         }
     }

@@ -109,7 +109,9 @@ impl Parts {
     /// The core, with the action and `next` taken the other way round: `each_next` must assign the spec's variables.
     pub fn core_after(&self, each_next: Code, variant: &Variant) -> Vec<Code> {
         let mut core = vec![each_next, code![self.call.as_operand(), " = TRUE"]];
-        core.extend(self.in_range.iter().chain(variant.ghosts.iter().map(|ghost| &ghost.update)).chain(&self.giving).cloned());
+        core.extend(
+            self.in_range.iter().chain(variant.ghosts.iter().map(|ghost| &ghost.update)).chain(&self.giving).cloned(),
+        );
         core
     }
 
@@ -167,12 +169,18 @@ impl Variant {
             let is_operator = symbol.as_ref().is_some_and(|symbol| symbol.parameters[position] > 0);
             given.push(if argument.text() == "_" {
                 None
-            } else if is_operator || self.is_plain_constant(argument) || level(argument, "an argument", &bound)? == Level::Constant {
+            } else if is_operator
+                || self.is_plain_constant(argument)
+                || level(argument, "an argument", &bound)? == Level::Constant
+            {
                 Some(Code::of(argument))
             } else {
                 // Passed by name, it would be read in the next state wherever the action primes it.
                 let name = code![self.names.fresh(&format!("arg{}", position + 1))].written_at(argument);
-                chosen.push(Clause::Bind { pattern: name.clone(), set: code!["{", Code::of(argument).as_operand(), "}"] });
+                chosen.push(Clause::Bind {
+                    pattern: name.clone(),
+                    set: code!["{", Code::of(argument).as_operand(), "}"],
+                });
                 Some(name)
             });
         }
@@ -200,7 +208,9 @@ impl Variant {
     fn choose_in_range(&self, call: &Call, given: &mut [Option<Code>], chosen: &mut Vec<Clause>) -> Result<Vec<Code>> {
         let range = (!given.is_empty()).then(|| self.range(call.action.text())).flatten();
         let positions = range.as_ref().map_or(&[][..], |range| &range.positions);
-        if let Some(open) = (0..given.len()).find(|position| given[*position].is_none() && !positions.contains(position)) {
+        if let Some(open) =
+            (0..given.len()).find(|position| given[*position].is_none() && !positions.contains(position))
+        {
             let message = format!("what `next` gives `{}` as this argument cannot be read off", call.action.text());
             return Err(Error::input(message).at(&call.arguments[open]).help(r"name it, and add `with x \in S`"));
         }
@@ -246,13 +256,20 @@ impl Variant {
         }
         let Some(symbol) = self.spec.lookup(name).map(|reference| reference.symbol) else {
             let keywords = crate::script::forms::STATEMENTS.iter().map(|form| form.keyword);
-            let nearest = did_you_mean(name, self.sites().iter().map(|site| site.action.as_str()))
-                .or_else(|| did_you_mean(name, self.spec.names().map(|name| &**name).chain(self.names.words.macros()).chain(keywords)));
+            let nearest = did_you_mean(name, self.sites().iter().map(|site| site.action.as_str())).or_else(|| {
+                did_you_mean(
+                    name,
+                    self.spec.names().map(|name| &**name).chain(self.names.words.macros()).chain(keywords),
+                )
+            });
             let help = nearest.unwrap_or("a step names an action of the spec, a `define` or a macro".into());
             return Err(Error::input(format!("there is no action `{name}`")).at(&call.action).help(help));
         };
         let is_action = symbol.module == self.spec.root().name
-            || self.spec.definition(&symbol).is_some_and(|definition| self.spec.level(&definition.body) >= Level::Action)
+            || self
+                .spec
+                .definition(&symbol)
+                .is_some_and(|definition| self.spec.level(&definition.body) >= Level::Action)
             || self.bindings.iter().any(|binding| *binding.name.name == *name)
             || self.sites().iter().any(|site| site.action == name);
         let what = match symbol.kind {
@@ -262,10 +279,16 @@ impl Variant {
         };
         if let Some(what) = what {
             let error = Error::input(format!("`{name}` is {what}, not an action")).at(&call.action);
-            return Err(error.label(&symbol.span, "declared here").help("to check something of this state, write `expect`"));
+            return Err(error
+                .label(&symbol.span, "declared here")
+                .help("to check something of this state, write `expect`"));
         }
         if symbol.parameters.len() != call.arguments.len() {
-            let message = format!("`{name}` takes {}, not {}", counted(symbol.parameters.len(), "argument"), call.arguments.len());
+            let message = format!(
+                "`{name}` takes {}, not {}",
+                counted(symbol.parameters.len(), "argument"),
+                call.arguments.len()
+            );
             let error = Error::input(message).at(&call.span).label(&symbol.span, "defined here");
             return Err(error.help("give one for each parameter; `_` stands for any that `next` allows"));
         }

@@ -63,7 +63,8 @@ impl Place {
 
     /// Adds this place and its calls to an error.
     pub fn blame(&self, error: Error, label: &str) -> Error {
-        let on_its_line = |span: &Span| span.file.path == self.span.file.path && self.span.range().contains(&span.range().start);
+        let on_its_line =
+            |span: &Span| span.file.path == self.span.file.path && self.span.range().contains(&span.range().start);
         let is_named = error.labels().iter().any(|label| on_its_line(&label.span));
         let error = if is_named { error } else { error.label(&self.span, label) };
         self.outwards().skip(1).fold(error, |error, call| error.label(&call.span, "in this macro call"))
@@ -71,7 +72,15 @@ impl Place {
 }
 
 pub fn routes(script: &Script, names: &[Names], limits: &Limits) -> Result<Vec<Route>> {
-    let mut unroller = Unroller { macros: macros(script, names)?, names, limits, route: Route::default(), work: 0, bytes: 0, caption: None };
+    let mut unroller = Unroller {
+        macros: macros(script, names)?,
+        names,
+        limits,
+        route: Route::default(),
+        work: 0,
+        bytes: 0,
+        caption: None,
+    };
     unroller.outermost(&script.statements)?;
     let (shared, mut routes) = (unroller.route.clone(), Vec::<Route>::new());
     for statement in &script.statements {
@@ -103,7 +112,9 @@ fn macros<'a>(script: &'a Script, names: &[Names]) -> Result<Macros<'a>> {
             return Err(clash(name, "a name of the spec"));
         }
         for (position, parameter) in parameters.iter().enumerate() {
-            let of_spec = |names: &Names| names.spec.lookup(parameter.text()).is_some_and(|found| found.symbol.module != names.spec.root().name);
+            let of_spec = |names: &Names| {
+                names.spec.lookup(parameter.text()).is_some_and(|found| found.symbol.module != names.spec.root().name)
+            };
             if names.iter().any(of_spec) {
                 return Err(clash(parameter, "a name of the spec"));
             }
@@ -145,7 +156,8 @@ impl<'a> Unroller<'a> {
         let scope = Scope { arguments: Arguments::none(self.names), caller: None, calling: Vec::new(), depth: 0 };
         for statement in statements {
             use Kind::*;
-            let owns = matches!(statement.kind, Step(_) | Repeat(_) | For { .. } | While { .. } | Seek { .. } | Explore(_));
+            let owns =
+                matches!(statement.kind, Step(_) | Repeat(_) | For { .. } | While { .. } | Seek { .. } | Explore(_));
             self.route.statements += usize::from(owns);
             self.block(std::slice::from_ref(statement), &scope)?;
         }
@@ -154,7 +166,8 @@ impl<'a> Unroller<'a> {
 
     fn block(&mut self, statements: &'a [Statement], scope: &Scope<'a>) -> Result<()> {
         for statement in statements {
-            let place = Arc::new(Place { id: statement.id, span: statement.span.clone(), caller: scope.caller.clone() });
+            let place =
+                Arc::new(Place { id: statement.id, span: statement.span.clone(), caller: scope.caller.clone() });
             if scope.depth > self.limits.max_nesting {
                 let what = format!("macros and loops nest more than {} deep", self.limits.max_nesting);
                 return Err(Error::limit(what, "--max-nesting").at(&statement.span));
@@ -198,7 +211,8 @@ impl<'a> Unroller<'a> {
                 ItemKind::Assertion { only: only.clone(), assertion }
             }
             Kind::Seek { goal, within, using } => {
-                let using = using.iter().map(|call| self.one_step(given.call(call)?, place, scope)).collect::<Result<_>>()?;
+                let using =
+                    using.iter().map(|call| self.one_step(given.call(call)?, place, scope)).collect::<Result<_>>()?;
                 ItemKind::Seek { goal: given.text(goal), within: number(&given.text(within))?, using }
             }
             Kind::Scene(title) => ItemKind::Scene(title.clone()),
@@ -234,7 +248,8 @@ impl<'a> Unroller<'a> {
             return refuse(format!("the macro `{name}` calls itself"), "a macro is unrolled; to loop, use `while`");
         }
         if call.arguments.len() != parameters.len() {
-            let message = format!("`{name}` takes {}, not {}", counted(parameters.len(), "argument"), call.arguments.len());
+            let message =
+                format!("`{name}` takes {}, not {}", counted(parameters.len(), "argument"), call.arguments.len());
             return refuse(message, "give one for each parameter");
         }
         if call.has_clauses() || call.arguments.iter().any(|argument| argument.text() == "_") {
@@ -300,7 +315,8 @@ impl<'a> Unroller<'a> {
         if self.work.saturating_add(work) <= self.limits.max_steps {
             return Ok(());
         }
-        Err(Error::limit(format!("the script unrolls to more than {} steps", self.limits.max_steps), "--max-steps").at(span))
+        Err(Error::limit(format!("the script unrolls to more than {} steps", self.limits.max_steps), "--max-steps")
+            .at(span))
     }
 }
 

@@ -94,14 +94,24 @@ pub(super) fn not_of_one_state(what: &str, text: &Span) -> Error {
 }
 
 impl Variant {
-    pub(super) fn load(name: Name, header: &Span, declared: &Declared, words: &Arc<Words>, setting: &Setting) -> Result<Self> {
+    pub(super) fn load(
+        name: Name,
+        header: &Span,
+        declared: &Declared,
+        words: &Arc<Words>,
+        setting: &Setting,
+    ) -> Result<Self> {
         let Some(location) = declared.spec else {
-            return Err(Error::input("no spec is named").at(header).help("add a line such as `spec Lock`, for Lock.tla"));
+            return Err(Error::input("no spec is named")
+                .at(header)
+                .help("add a line such as `spec Lock`, for Lock.tla"));
         };
         let (line, limits) = (&location.span, setting.limits);
         let places = Places::find(declared, location, setting)?;
         let config = match places.config.as_ref().zip(declared.config) {
-            Some((path, named)) => Config::parse(&SourceFile::read(path, &limits).map_err(|e| e.at(&named.span))?, &limits)?,
+            Some((path, named)) => {
+                Config::parse(&SourceFile::read(path, &limits).map_err(|e| e.at(&named.span))?, &limits)?
+            }
             None => Config::default(),
         };
         let root_name = if &*places.module == "TheWitness" { "ThisWitness" } else { "TheWitness" };
@@ -118,7 +128,8 @@ impl Variant {
         }
         bindings::check(&mut root.bindings, declared, &spec, line)?;
         let replaced = bindings::replaced(&root.bindings, declared, &spec);
-        let context = behaviour::Context { spec: &spec, config: &config, bindings: &root.bindings, replaced: &replaced, line };
+        let context =
+            behaviour::Context { spec: &spec, config: &config, bindings: &root.bindings, replaced: &replaced, line };
         let behaviour = context.behaviour(root.init, root.next)?;
         let (checks, unchecked) = checks::gather(declared, &config, &spec, &root.bindings)?;
 
@@ -137,7 +148,8 @@ impl Variant {
             format!("{} {} {right}", if right.starts_with('=') { "const" } else { "override" }, binding.name.name)
         }));
         settings.extend(declared.env.iter().map(|(name, text)| format!("env {} = {text:?}", name.text())));
-        let written = |own: Option<&Span>, term: &Term| own.map_or(term.code.one_line(), |own| Code::of(own).one_line());
+        let written =
+            |own: Option<&Span>, term: &Term| own.map_or(term.code.one_line(), |own| Code::of(own).one_line());
         settings.push(format!("init {}", written(declared.init, &init)));
         settings.push(format!("next {}", written(declared.next, &behaviour.next)));
         settings.extend(ghosts.iter().map(|ghost| format!("ghost {}", ghost.update.one_line())));

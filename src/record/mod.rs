@@ -78,7 +78,10 @@ impl Record {
         let (number, node) = (entry.index(), entry.or_default());
         node.from.extend(by.filter(|edge| node.from.last() != Some(edge)));
         if number >= limits.max_runs {
-            return Err(Error::limit(format!("the script's runs have more than {} states", limits.max_runs), "--max-runs"));
+            return Err(Error::limit(
+                format!("the script's runs have more than {} states", limits.max_runs),
+                "--max-runs",
+            ));
         }
         Ok(number)
     }
@@ -113,7 +116,8 @@ impl Record {
 
     /// One run from the start to this node, the same whichever engine made the record.
     pub fn path_to(&self, node: usize) -> Vec<usize> {
-        let parent = |&node: &usize| self.nodes[node].from.iter().map(|edge| edge.node).min_by_key(|&from| self.visit(from));
+        let parent =
+            |&node: &usize| self.nodes[node].from.iter().map(|edge| edge.node).min_by_key(|&from| self.visit(from));
         let mut path: Vec<usize> = std::iter::successors(Some(node), parent).collect();
         path.reverse();
         path

@@ -74,7 +74,12 @@ pub const STATEMENTS: &[Form] = &[
         Extent::Indented,
         "explore [depth N] [budget 10m]` or `explore simulate depth N [traces N] [rng N] [budget 10m]",
     ),
-    form("require", Rule::require, Extent::Indented, "require states >= N`, `require fires A, B` or `require reaches P"),
+    form(
+        "require",
+        Rule::require,
+        Extent::Indented,
+        "require states >= N`, `require fires A, B` or `require reaches P",
+    ),
     form(
         "then",
         Rule::then,

@@ -81,7 +81,8 @@ fn mismatch(form: &Form, text: &Span, offset: usize) -> Error {
     let is_step = form.rule == Rule::step;
     let what = if is_step { "a step".to_owned() } else { format!("`{}`", form.keyword) };
     let usage = format!("the form is `{}`", form.usage);
-    let Some(found) = tokens(&file.text[offset..text.range().end], 0).find(|token| token.class != Class::Comment) else {
+    let Some(found) = tokens(&file.text[offset..text.range().end], 0).find(|token| token.class != Class::Comment)
+    else {
         return Error::input(format!("{what} needs more after it")).at(text).help(usage);
     };
     let place = file.span(offset + found.start..offset + found.end());

@@ -77,7 +77,8 @@ impl<'a> Reader<'a> {
         if let Some(bracket) = open {
             return Err(self.never_closed(bracket).label(&self.span(token), "a statement's keyword starts this line"));
         }
-        let error = Error::input(format!("this `{}` is indented as if it were part of the statement above", token.text));
+        let error =
+            Error::input(format!("this `{}` is indented as if it were part of the statement above", token.text));
         let error = error.at(&self.span(token)).label(&self.span(&first), "that statement starts here");
         Err(error.help("line the two up; if the word is a name of the spec, put it in brackets"))
     }

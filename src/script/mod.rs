@@ -74,7 +74,8 @@ impl Reader<'_> {
                     continue;
                 }
                 (Line::PicturePart(..), None) | (_, Some(_)) => {
-                    let error = Error::input("a picture holds `label`, `cells`, `mark` and `highlight` lines").at(&span);
+                    let error =
+                        Error::input("a picture holds `label`, `cells`, `mark` and `highlight` lines").at(&span);
                     return Err(error.help("close the picture with `end` before this line"));
                 }
                 (Line::Include(location), None) => self.include(&location, depth + open.len())?,

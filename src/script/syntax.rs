@@ -32,16 +32,32 @@ pub struct StatementId(pub(super) usize);
 pub enum Kind {
     Declaration(Declaration),
     Variant(Span),
-    Macro { name: Span, parameters: Vec<Span> },
+    Macro {
+        name: Span,
+        parameters: Vec<Span>,
+    },
     Branch(Span),
     /// A step, or the call of a macro.
     Step(Call),
-    Assertion { only: Vec<Span>, assertion: Assertion },
+    Assertion {
+        only: Vec<Span>,
+        assertion: Assertion,
+    },
     Scene(String),
     Repeat(Span),
-    For { name: Span, items: Span },
-    While { condition: Span, max: Option<Span> },
-    Seek { goal: Span, within: Span, using: Vec<Call> },
+    For {
+        name: Span,
+        items: Span,
+    },
+    While {
+        condition: Span,
+        max: Option<Span>,
+    },
+    Seek {
+        goal: Span,
+        within: Span,
+        using: Vec<Call>,
+    },
     Explore(Explore),
     Then(Then),
 }
@@ -54,22 +70,43 @@ pub enum Declaration {
     Tier(u32),
     Gap(String),
     Evidence(Evidence),
-    Source { name: Span, url: String, commit: String },
+    Source {
+        name: Span,
+        url: String,
+        commit: String,
+    },
     Spec(Location),
     Library(Location),
     Config(Location),
     /// `remaining` is a last item `...`.
-    Values { names: Vec<Span>, remaining: bool },
-    Const { name: Span, value: Span },
-    Override { name: Span, module: Option<Span>, by: Span },
+    Values {
+        names: Vec<Span>,
+        remaining: bool,
+    },
+    Const {
+        name: Span,
+        value: Span,
+    },
+    Override {
+        name: Span,
+        module: Option<Span>,
+        by: Span,
+    },
     Define(Span),
-    Ghost { name: Span, starts: Span, becomes: Span },
+    Ghost {
+        name: Span,
+        starts: Span,
+        becomes: Span,
+    },
     Init(Span),
     Next(Span),
     Invariants(Vec<Span>),
     Properties(Vec<Span>),
     Unchecked(Vec<Span>),
-    Env { name: Span, text: String },
+    Env {
+        name: Span,
+        text: String,
+    },
     Constraint(Span),
     Show(Vec<Span>),
     Picture(Picture),

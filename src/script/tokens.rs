@@ -72,7 +72,8 @@ pub fn advance(text: &str, line: usize, column: usize) -> (usize, usize) {
 fn classify(text: &str) -> Option<(Class, usize)> {
     let first = text.chars().next()?;
     let closed = |class, end: Option<usize>| end.map_or((Class::Unclosed, text.len()), |end| (class, end));
-    let run = |from: usize, belongs: fn(char) -> bool| text[from..].find(|c| !belongs(c)).map_or(text.len(), |n| from + n);
+    let run =
+        |from: usize, belongs: fn(char) -> bool| text[from..].find(|c| !belongs(c)).map_or(text.len(), |n| from + n);
     Some(if is_letter(first) {
         (Class::Word, run(0, is_letter))
     } else if first == '"' {

@@ -8,10 +8,12 @@ mod frames;
 pub mod install;
 mod launch;
 mod places;
+mod replay;
 mod run;
 mod state;
 
 pub use find::{Tlc, java};
 pub use frames::{Counts, Event, Frames, code};
+pub use replay::Conduct;
 pub use run::{Finished, Job};
 pub use state::parse_state;

@@ -39,7 +39,9 @@ impl Tlc {
             comments::blank(&file.span(start..file.text.rfind("====").unwrap_or(start).max(start)))
         };
         match files.iter().find(|file| !file.text.is_ascii() && in_module(file).is_ok_and(|text| has_unicode(&text))) {
-            Some(file) => Err(self.too_old_for(&format!("Unicode operators, in {}", file.path.display())).at(&variant.span)),
+            Some(file) => {
+                Err(self.too_old_for(&format!("Unicode operators, in {}", file.path.display())).at(&variant.span))
+            }
             None => Ok(()),
         }
     }
@@ -69,7 +71,9 @@ impl Tlc {
         let Reader { record, described, .. } = reader;
         let was_silent = record.is_empty() && finished.counts.is_none_or(|counts| counts.distinct > 0);
         if was_silent || described.len() < record.len() || described.contains(&false) {
-            return Err(Error::no_verdict("TLC ended without following every run").help("--keep-logs DIR shows what it said"));
+            return Err(
+                Error::no_verdict("TLC ended without following every run").help("--keep-logs DIR shows what it said")
+            );
         }
         Ok(record)
     }
@@ -105,7 +109,8 @@ impl Reader<'_> {
             return Ok(());
         }
         let limits = &self.plan.variant.limits;
-        let garbled = || Error::no_verdict("a state that TLC printed cannot be read").help("--keep-logs DIR shows what it said");
+        let garbled =
+            || Error::no_verdict("a state that TLC printed cannot be read").help("--keep-logs DIR shows what it said");
         let printed = value::parse(value::parse(line, limits)?.as_str().ok_or_else(garbled)?, limits)?;
         let Some([_, kind, visit, details]) = printed.as_tuple() else { return Err(garbled()) };
         let visit = self.visit(visit)?.ok_or_else(garbled)?;
@@ -142,7 +147,12 @@ impl Reader<'_> {
             let Some([position, truth]) = mark.as_tuple() else { return Ok(None) };
             failed.extend(number(position).filter(|_| truth.as_bool() != Some(true)));
         }
-        Ok(Some(Facts { broken, deadlocked: deadlocked.as_bool() == Some(true), failed, reached: self.positions(reached, true)? }))
+        Ok(Some(Facts {
+            broken,
+            deadlocked: deadlocked.as_bool() == Some(true),
+            failed,
+            reached: self.positions(reached, true)?,
+        }))
     }
 
     /// Where a tuple of Booleans, one for each check or watch, has the wanted one.
@@ -150,7 +160,8 @@ impl Reader<'_> {
         let truths = truths.as_tuple().unwrap_or_default();
         if let Some(position) = truths.iter().position(|truth| truth.as_bool().is_none()) {
             let check = self.plan.variant.checks.get(position).map_or(&self.plan.variant.span, |check| &check.span);
-            let error = Error::input(format!("this is {}, where TRUE or FALSE is needed", truths[position].abridged(60)));
+            let error =
+                Error::input(format!("this is {}, where TRUE or FALSE is needed", truths[position].abridged(60)));
             return Err(error.at(check).help("an invariant is a predicate"));
         }
         Ok((0..truths.len()).filter(|&position| truths[position].as_bool() == Some(wanted)).collect())

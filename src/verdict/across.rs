@@ -11,7 +11,9 @@ use crate::script::StatementId;
 pub fn check_across(route: &Route, runs: &[&Run]) -> Vec<(Option<usize>, Failure)> {
     let mut failures = Vec::new();
     for (position, run) in runs.iter().enumerate() {
-        failures.extend([idle(run), blocks_everywhere(run, runs)].into_iter().flatten().map(|error| (Some(position), error.into())));
+        failures.extend(
+            [idle(run), blocks_everywhere(run, runs)].into_iter().flatten().map(|error| (Some(position), error.into())),
+        );
     }
     // Whatever follows a failure is out of reach as a matter of course.
     if failures.is_empty() && runs.iter().all(|run| run.failures.is_empty()) {
@@ -21,13 +23,18 @@ pub fn check_across(route: &Route, runs: &[&Run]) -> Vec<(Option<usize>, Failure
 }
 
 fn idle(Run { plan, .. }: &Run) -> Option<Error> {
-    let marks = plan.points.iter().flat_map(|point| &point.marks).chain(plan.search().map_or(&[][..], |(_, requirements)| requirements));
+    let marks = plan
+        .points
+        .iter()
+        .flat_map(|point| &point.marks)
+        .chain(plan.search().map_or(&[][..], |(_, requirements)| requirements));
     let asserts = marks.into_iter().any(|mark| !matches!(mark.kind, MarkKind::Scene(_) | MarkKind::Seed(_)));
     let declares = plan.declared.is_some() && (plan.points.len() > 1 || plan.search().is_some());
     if asserts || declares || plan.checks_deadlock || !plan.variant.checks.is_empty() {
         return None;
     }
-    let error = Error::input(format!("`{}` checks nothing, so a pass would be empty", plan.name())).at(&plan.variant.span);
+    let error =
+        Error::input(format!("`{}` checks nothing, so a pass would be empty", plan.name())).at(&plan.variant.span);
     Some(error.help("add an `invariant`, a `property`, an `expect` or a `then`"))
 }
 
@@ -36,15 +43,21 @@ fn blocks_everywhere(run: &Run, runs: &[&Run]) -> Option<Error> {
     let stuck = run.record.visit(run.ending.node().filter(|_| run.ending.outcome == Outcome::Blocks)?);
     // In a loop, it is not enough to take the same line in an earlier round and be stuck later too.
     let takes_it = |other: &&Run| {
-        let gets_past = other.record.iter().any(|(_, visit, _)| other.plan.points[visit.point].statement > run.ending.statement);
-        let takes = |visit: &crate::record::Visit| visit.point == stuck.point && (gets_past || visit.steps >= stuck.steps);
+        let gets_past =
+            other.record.iter().any(|(_, visit, _)| other.plan.points[visit.point].statement > run.ending.statement);
+        let takes =
+            |visit: &crate::record::Visit| visit.point == stuck.point && (gets_past || visit.steps >= stuck.steps);
         other.record.iter().any(|(_, visit, node)| node.goes_on && takes(visit))
     };
     if runs.iter().any(takes_it) {
         return None;
     }
     let message = format!("{}, and no other variant takes that step", run.ending.sentence(&run.plan));
-    let help = if runs.len() == 1 { "with one variant, write `cannot` before the step" } else { "a step that nothing takes may simply be wrong" };
+    let help = if runs.len() == 1 {
+        "with one variant, write `cannot` before the step"
+    } else {
+        "a step that nothing takes may simply be wrong"
+    };
     Some(run.ending.place.as_ref()?.blame(Error::input(message), "").label(&declared.span, "declared here").help(help))
 }
 
@@ -58,12 +71,24 @@ fn unreached(route: &Route, runs: &[&Run]) -> Option<Error> {
             tried[visit.point] |= node.facts.broken.is_empty();
         }
         for (number, point) in plan.points.iter().enumerate().filter(|(number, _)| seen[*number]) {
-            let after = if let (Exit::Explore { requirements, .. }, true) = (&point.exit, tried[number]) { &requirements[..] } else { &[] };
-            let places = point.marks.iter().chain(after).map(|mark| &mark.place).chain(point.place.iter().filter(|_| tried[number]));
+            let after = if let (Exit::Explore { requirements, .. }, true) = (&point.exit, tried[number]) {
+                &requirements[..]
+            } else {
+                &[]
+            };
+            let places = point
+                .marks
+                .iter()
+                .chain(after)
+                .map(|mark| &mark.place)
+                .chain(point.place.iter().filter(|_| tried[number]));
             reached.extend(places.flat_map(|place| place.outwards()).map(|place| place.id));
         }
     }
-    let owed = route.items.iter().filter(|item| matches!(item.kind, ItemKind::Step { .. } | ItemKind::Assertion { .. } | ItemKind::Explore(_)));
+    let owed = route
+        .items
+        .iter()
+        .filter(|item| matches!(item.kind, ItemKind::Step { .. } | ItemKind::Assertion { .. } | ItemKind::Explore(_)));
     let is_unreached = |place: &&Place| place.outwards().any(|place| !reached.contains(&place.id));
     let first = owed.map(|item| &*item.place).chain(route.skipped.iter().map(|place| &**place)).find(is_unreached)?;
     let branch = route.branch.as_ref().map_or(String::new(), |branch| format!(" in the branch `{branch}`"));

@@ -35,14 +35,18 @@ pub fn check_agreement(plan: &Plan, embedded: &Record, tlc: &Record) -> Result<(
     }
     let Some((visit, difference)) = first else { return Ok(()) };
     let message = format!("the engines disagree on `{}` at step {}: {difference}", plan.name(), visit.steps);
-    let place = plan.points[visit.point.saturating_sub(1)].place.as_ref().map_or(&plan.variant.span, |place| &place.span);
+    let place =
+        plan.points[visit.point.saturating_sub(1)].place.as_ref().map_or(&plan.variant.span, |place| &place.span);
     Err(Error::no_verdict(message).at(place).help(HELP))
 }
 
 /// Against the nearest state that the other engine alone has at the same place: a path, and the two values.
 fn first_difference(plan: &Plan, visit: &Visit, own: &Record, other: &Record) -> Option<(String, String, String)> {
-    let rivals = other.iter().filter(|(_, rival, _)| (rival.point, rival.steps) == (visit.point, visit.steps) && own.find(rival).is_none());
-    let changes = rivals.map(|(_, rival, _)| diff(visit.state.as_value(), rival.state.as_value())).min_by_key(Vec::len)?;
+    let rivals = other
+        .iter()
+        .filter(|(_, rival, _)| (rival.point, rival.steps) == (visit.point, visit.steps) && own.find(rival).is_none());
+    let changes =
+        rivals.map(|(_, rival, _)| diff(visit.state.as_value(), rival.state.as_value())).min_by_key(Vec::len)?;
     let Change { mut path, kind } = changes.into_iter().next()?;
     let variable = &plan.variant.variables()[usize::try_from(path.remove(0).as_int()?).ok()? - 1];
     let (own, other) = match &kind {

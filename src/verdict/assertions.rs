@@ -13,7 +13,9 @@ pub fn check(plan: &Plan, record: &Record, told: &Story) -> (Vec<Failure>, Vec<S
     let mut nodes_at = vec![Vec::new(); plan.points.len()];
     record.iter().for_each(|(node, visit, _)| nodes_at[visit.point].push(node));
     let (mut failures, mut seeds, mut failed) = (Vec::new(), Vec::new(), FxHashSet::default());
-    for (point, nodes) in plan.points.iter().zip(&mut nodes_at).filter(|(point, nodes)| !point.marks.is_empty() && !nodes.is_empty()) {
+    for (point, nodes) in
+        plan.points.iter().zip(&mut nodes_at).filter(|(point, nodes)| !point.marks.is_empty() && !nodes.is_empty())
+    {
         nodes.sort_by_key(|&node| record.visit(node));
         for (position, mark) in point.marks.iter().enumerate() {
             let here = Here { plan, record, nodes, mark };
@@ -23,7 +25,11 @@ pub fn check(plan: &Plan, record: &Record, told: &Story) -> (Vec<Failure>, Vec<S
                 MarkKind::Expect(_) | MarkKind::Cannot(_) => here.falsehood(position, told),
                 MarkKind::Seed(name) => {
                     let (visit, ambiguity) = (record.visit(nodes[0]), here.ambiguity(name));
-                    seeds.extend(ambiguity.is_none().then(|| Seed { name: name.clone(), steps: visit.steps, state: visit.state.clone() }));
+                    seeds.extend(ambiguity.is_none().then(|| Seed {
+                        name: name.clone(),
+                        steps: visit.steps,
+                        state: visit.state.clone(),
+                    }));
                     ambiguity
                 }
                 MarkKind::RequireStates(least) => here.shortfall(*least),
@@ -40,7 +46,9 @@ pub fn check(plan: &Plan, record: &Record, told: &Story) -> (Vec<Failure>, Vec<S
 /// Whether a watch is true of one of these nodes, or of a step to one that changes the spec's variables.
 pub fn is_met(plan: &Plan, record: &Record, watch: usize, nodes: &[usize]) -> bool {
     let own: Vec<bool> = plan.variant.variables().iter().map(|name| !plan.variant.is_ghost(name)).collect();
-    let differ = |from: &State, to: &State| from.values().iter().zip(to.values()).zip(&own).any(|((from, to), &own)| own && from != to);
+    let differ = |from: &State, to: &State| {
+        from.values().iter().zip(to.values()).zip(&own).any(|((from, to), &own)| own && from != to)
+    };
     nodes.iter().any(|&node| {
         let (state, node) = (&record.visit(node).state, record.node(node));
         node.facts.reached.contains(&watch)
@@ -75,8 +83,16 @@ impl Here<'_> {
             "mend it or the steps above; `only VARIANT` before it limits it to some variants"
         };
         let story = Story::to(self.plan, self.record, node);
-        let is_told = story.moments.iter().map(|moment| &moment.state).eq(told.moments.iter().take(steps + 1).map(|moment| &moment.state));
-        Some(Failure { mark: Some((node, position)), story: (!is_told).then_some(story), ..self.failure(message, help) })
+        let is_told = story.moments.iter().map(|moment| &moment.state).eq(told
+            .moments
+            .iter()
+            .take(steps + 1)
+            .map(|moment| &moment.state));
+        Some(Failure {
+            mark: Some((node, position)),
+            story: (!is_told).then_some(story),
+            ..self.failure(message, help)
+        })
     }
 
     fn ambiguity(&self, name: &str) -> Option<Failure> {
@@ -84,15 +100,22 @@ impl Here<'_> {
         let first = states.next()?;
         let other = states.find(|state| *state != first)?;
         let mut pairs = self.plan.variant.variables().into_iter().zip(first.values().iter().zip(other.values()));
-        let path = pairs.find_map(|(name, (first, other))| Some(format!("{name}{}", diff(first, other).first()?.path_text())))?;
-        let message = format!("the seed `{name}` is not one state in `{}`: the runs that get here differ in {path}", self.plan.name());
+        let path = pairs
+            .find_map(|(name, (first, other))| Some(format!("{name}{}", diff(first, other).first()?.path_text())))?;
+        let message = format!(
+            "the seed `{name}` is not one state in `{}`: the runs that get here differ in {path}",
+            self.plan.name()
+        );
         Some(self.failure(message, "narrow them with `init`, `where` or `giving`"))
     }
 
     fn shortfall(&self, least: usize) -> Option<Failure> {
-        let states: FxHashSet<&State> = self.record.ancestors(self.nodes).into_iter().map(|node| &self.record.visit(node).state).collect();
-        let message = format!("the steps of `{}` meet {}, fewer than {least}", self.plan.name(), counted(states.len(), "state"));
-        (states.len() < least).then(|| self.failure(message, "to count the states of a search, put this after its `explore`"))
+        let states: FxHashSet<&State> =
+            self.record.ancestors(self.nodes).into_iter().map(|node| &self.record.visit(node).state).collect();
+        let message =
+            format!("the steps of `{}` meet {}, fewer than {least}", self.plan.name(), counted(states.len(), "state"));
+        (states.len() < least)
+            .then(|| self.failure(message, "to count the states of a search, put this after its `explore`"))
     }
 
     fn unmet(&self, number: usize) -> Option<Failure> {
@@ -102,6 +125,7 @@ impl Here<'_> {
         } else {
             (format!("`{name}` never reaches {}", watch.text), "it is false in every state on the way here")
         };
-        (!is_met(self.plan, self.record, number, &self.record.ancestors(self.nodes))).then(|| self.failure(message, help))
+        (!is_met(self.plan, self.record, number, &self.record.ancestors(self.nodes)))
+            .then(|| self.failure(message, help))
     }
 }

@@ -24,7 +24,8 @@ pub struct Ending {
 impl Ending {
     pub fn of(plan: &Plan, record: &Record) -> Result<Self> {
         let earliest = |wanted: &dyn Fn(&Visit, &Node) -> bool| {
-            let mut nodes: Vec<usize> = record.iter().filter(|(_, visit, node)| wanted(visit, node)).map(|(number, ..)| number).collect();
+            let mut nodes: Vec<usize> =
+                record.iter().filter(|(_, visit, node)| wanted(visit, node)).map(|(number, ..)| number).collect();
             nodes.sort_by_key(|&node| record.visit(node));
             let steps = nodes.first().map(|&node| record.visit(node).steps);
             nodes.retain(|&node| Some(record.visit(node).steps) == steps);
@@ -41,7 +42,8 @@ impl Ending {
                 None => return Self::stuck(plan, record),
             },
         };
-        let mut violated: Vec<usize> = nodes.iter().flat_map(|&node| record.node(node).facts.broken.iter().copied()).collect();
+        let mut violated: Vec<usize> =
+            nodes.iter().flat_map(|&node| record.node(node).facts.broken.iter().copied()).collect();
         violated.sort_unstable();
         violated.dedup();
         let mut ending = Self { outcome, step, place: None, violated, nodes, statement: 0 };
@@ -59,21 +61,34 @@ impl Ending {
 
     /// Nothing is broken, and no run takes every step.
     fn stuck(plan: &Plan, record: &Record) -> Result<Self> {
-        let ends: Vec<(usize, &Visit)> = record.iter().filter(|(.., node)| !node.goes_on).map(|(number, visit, _)| (number, visit)).collect();
+        let ends: Vec<(usize, &Visit)> =
+            record.iter().filter(|(.., node)| !node.goes_on).map(|(number, visit, _)| (number, visit)).collect();
         let outer_loops = outer_loops(plan);
         let stage = |visit: &Visit| outer_loops[visit.point];
         let Some(furthest) = ends.iter().map(|(_, visit)| (stage(visit), visit.steps, visit.point)).max() else {
-            return Ok(Self { outcome: Outcome::Blocks, step: 0, place: None, violated: Vec::new(), nodes: Vec::new(), statement: 0 });
+            return Ok(Self {
+                outcome: Outcome::Blocks,
+                step: 0,
+                place: None,
+                violated: Vec::new(),
+                nodes: Vec::new(),
+                statement: 0,
+            });
         };
         for (_, visit) in ends.iter().filter(|(_, visit)| stage(visit) == furthest.0) {
             if let Exit::Loop { max, .. } = plan.points[visit.point].exit {
-                let message = format!("no run of `{}` gets out of this loop within {}", plan.name(), counted(max, "round"));
+                let message =
+                    format!("no run of `{}` gets out of this loop within {}", plan.name(), counted(max, "round"));
                 let error = Error::no_verdict(message).help("if it needs more, add or raise its `max`");
                 return Err(plan.blame_exit(visit.point, visit.steps, error));
             }
         }
         let (_, steps, point) = furthest;
-        let mut nodes: Vec<usize> = ends.iter().filter(|(_, visit)| (visit.steps, visit.point) == (steps, point)).map(|(node, _)| *node).collect();
+        let mut nodes: Vec<usize> = ends
+            .iter()
+            .filter(|(_, visit)| (visit.steps, visit.point) == (steps, point))
+            .map(|(node, _)| *node)
+            .collect();
         nodes.sort_by_key(|&node| record.visit(node));
         let (place, statement) = (plan.points[point].place.clone(), plan.points[point].statement);
         Ok(Self { outcome: Outcome::Blocks, step: steps + 1, place, violated: Vec::new(), nodes, statement })
@@ -89,8 +104,12 @@ impl Ending {
         match self.outcome {
             Outcome::Violates => format!("`{}` violates {} {at}", plan.name(), names(plan, &self.violated)),
             Outcome::Deadlocks | Outcome::Blocks => format!("`{}` {} {at}", plan.name(), self.outcome.as_str()),
-            Outcome::Holds | Outcome::FindsNothing if plan.search().is_some() => format!("`{}` {}", plan.name(), self.outcome.as_str()),
-            Outcome::Holds | Outcome::FindsNothing => format!("`{}` holds for {}", plan.name(), counted(self.step, "step")),
+            Outcome::Holds | Outcome::FindsNothing if plan.search().is_some() => {
+                format!("`{}` {}", plan.name(), self.outcome.as_str())
+            }
+            Outcome::Holds | Outcome::FindsNothing => {
+                format!("`{}` holds for {}", plan.name(), counted(self.step, "step"))
+            }
         }
     }
 
@@ -103,7 +122,8 @@ impl Ending {
         let differs = |but: String, help: &str| {
             let error = Error::input(format!("{}, {but}", self.sentence(plan)));
             let error = self.place.as_ref().map_or(error.clone(), |place| place.blame(error, ""));
-            let error = plan.declared.as_ref().map_or(error.clone(), |declared| error.label(&declared.span, "declared here"));
+            let error =
+                plan.declared.as_ref().map_or(error.clone(), |declared| error.label(&declared.span, "declared here"));
             Some(if error.labels().is_empty() { error.at(&plan.variant.span) } else { error }.help(help))
         };
         let advice = match self.outcome {
@@ -111,7 +131,9 @@ impl Ending {
             _ => "mend the steps or the spec; if this is meant, say so with `then`",
         };
         let Some(declared) = &plan.declared else {
-            return (self.outcome != Outcome::Holds).then(|| differs("and no `then` declares it".into(), advice)).flatten();
+            return (self.outcome != Outcome::Holds)
+                .then(|| differs("and no `then` declares it".into(), advice))
+                .flatten();
         };
         if declared.outcome != self.outcome || declared.violated != self.violated {
             return differs(format!("but is declared to {}", infinitive(plan, declared)), advice);
@@ -131,7 +153,8 @@ impl Ending {
 /// The point of the last step on the way to a node.
 fn last_step(record: &Record, node: usize) -> Option<usize> {
     let steps = record.visit(node).steps;
-    let parent = |&node: &usize| record.node(node).from.iter().map(|edge| edge.node).min_by_key(|&from| record.visit(from));
+    let parent =
+        |&node: &usize| record.node(node).from.iter().map(|edge| edge.node).min_by_key(|&from| record.visit(from));
     let mut back = std::iter::successors(Some(node), parent).map(|node| record.visit(node));
     back.find(|visit| visit.steps < steps).map(|visit| visit.point)
 }

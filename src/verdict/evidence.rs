@@ -9,7 +9,11 @@ pub fn check_evidence(witness: &Witness, is_required: bool) -> Vec<Failure> {
     let cited = &witness.description.evidence;
     if cited.is_empty() && is_required {
         let error = Error::input("this witness cites no evidence").at(&witness.variants[0].span);
-        return vec![error.help(r#"add `evidence "FILE" "TEXT"` for a test of the real system, or `evidence none "WHY"`"#).into()];
+        return vec![
+            error
+                .help(r#"add `evidence "FILE" "TEXT"` for a test of the real system, or `evidence none "WHY"`"#)
+                .into(),
+        ];
     }
     let missing = cited.iter().filter_map(|(span, evidence)| {
         let Evidence::Test { file, text } = evidence else { return None };

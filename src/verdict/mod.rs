@@ -16,7 +16,7 @@ pub use evidence::check_evidence;
 pub use story::{Moment, Scene, Story, Taken};
 
 use crate::base::{Error, Name, Result, Status};
-use crate::plan::{Part, Plan, Witness};
+use crate::plan::{Exit, Outcome, Part, Plan, Step, Witness};
 use crate::record::{Engine, Reason, Record};
 use crate::value::State;
 
@@ -104,12 +104,33 @@ impl Run {
         let (mut failures, seeds) = assertions::check(&plan, &record, &story);
         failures.splice(..0, ending.check(&plan, &record).map(Failure::from));
         let (warnings, notes, reasons) = Default::default();
-        Ok(Self { plan, engines, record, ending, story, seeds, failures, warnings, notes, distinct_states: None, refusal: None, reasons })
+        Ok(Self {
+            plan,
+            engines,
+            record,
+            ending,
+            story,
+            seeds,
+            failures,
+            warnings,
+            notes,
+            distinct_states: None,
+            refusal: None,
+            reasons,
+        })
+    }
+
+    /// The step that no run takes.
+    pub fn blocked_step(&self) -> Option<&Arc<Step>> {
+        let node = self.ending.node().filter(|_| self.ending.outcome == Outcome::Blocks)?;
+        let Exit::Step { step, .. } = &self.plan.points[self.record.visit(node).point].exit else { return None };
+        Some(step)
     }
 
     /// Sorted.
     pub fn violated(&self) -> Vec<&str> {
-        let mut names: Vec<&str> = self.ending.violated.iter().map(|&check| &*self.plan.variant.checks[check].name).collect();
+        let mut names: Vec<&str> =
+            self.ending.violated.iter().map(|&check| &*self.plan.variant.checks[check].name).collect();
         names.sort_unstable();
         names
     }

@@ -59,7 +59,14 @@ impl Story {
             }));
             if let (Exit::Step { step, caption, .. }, Some(place)) = (&point.exit, &point.place) {
                 let (action, text, span) = (step.action.clone(), step.text.clone(), place.outermost().clone());
-                taken = Some(Taken { action, text, caption: caption.clone(), span, step: Some(step.clone()), arguments: None });
+                taken = Some(Taken {
+                    action,
+                    text,
+                    caption: caption.clone(),
+                    span,
+                    step: Some(step.clone()),
+                    arguments: None,
+                });
             }
         }
         story

@@ -1,0 +1,40 @@
+//! `tlawitness fetch`: brings the sources that scripts pin.
+
+use std::path::PathBuf;
+
+use super::{output, paths};
+use crate::base::{Limits, Result, Status};
+use crate::fetch;
+use crate::plan::Description;
+use crate::script::Script;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tlawitness fetch examples/ccf/upstream.witness")]
+pub struct Arguments {
+    /// Scripts, or folders of *.witness files
+    #[arg(default_value = ".", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+/// One source that cannot be had does not keep the others away.
+pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
+    let (mut status, mut seen) = (Status::Pass, std::collections::HashSet::new());
+    let mut refuse = |error: crate::base::Error| {
+        output::note(&error.render());
+        status = status.and(error.status());
+    };
+    for path in paths::scripts(&arguments.paths)? {
+        let pins = Script::read(&path, &limits).map(|script| Description::of(&script).pins).map_err(&mut refuse);
+        for pin in pins.into_iter().flatten().filter(|pin| seen.insert((pin.url.clone(), pin.commit.clone()))) {
+            crate::base::interrupt::check()?;
+            match fetch::bring(&pin) {
+                Ok(folder) => output::print(&format!("{} is in {}\n", pin.name, folder.display()))?,
+                Err(error) => refuse(error),
+            }
+        }
+    }
+    if seen.is_empty() && status == Status::Pass {
+        output::print("no source is pinned\n")?;
+    }
+    Ok(status)
+}

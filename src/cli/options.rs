@@ -1,0 +1,94 @@
+//! The options that several commands share.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::base::{Error, Limits, Result};
+use crate::check::{Checker, Choice, Engines};
+use crate::plan::Setting;
+
+/// Where specs are found.
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Specs")]
+pub struct SpecOptions {
+    /// A folder or jar to search for modules
+    #[arg(short = 'I', long = "library", value_name = "PATH")]
+    pub libraries: Vec<PathBuf>,
+    /// A folder that stands in for a pinned source
+    #[arg(long = "source", value_name = "NAME=DIR", value_parser = stand_in)]
+    pub sources: Vec<(String, PathBuf)>,
+    /// Fetch the pinned sources that are missing
+    #[arg(long)]
+    pub fetch: bool,
+    /// The TLC to use: a jar, or a classpath. Its jars are searched for modules too
+    #[arg(long, env = "TLAWITNESS_TLC", value_name = "CLASSPATH")]
+    pub tlc: Option<OsString>,
+}
+
+/// How witnesses are run.
+#[derive(clap::Args, Clone)]
+pub struct EngineOptions {
+    #[command(flatten)]
+    pub specs: SpecOptions,
+    /// What runs the steps [default: auto]
+    #[arg(long, value_enum, help_heading = "Engines")]
+    pub engine: Option<Choice>,
+    /// Only this variant; may be repeated
+    #[arg(long = "variant", value_name = "NAME", help_heading = "Engines")]
+    pub variants: Vec<String>,
+    /// Threads for a search [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Engines")]
+    pub workers: Option<u16>,
+    /// How long one run of TLC may take, such as 90s [default: 10m for steps, no limit for a search]
+    #[arg(long, value_name = "TIME", value_parser = duration, help_heading = "Engines")]
+    pub timeout: Option<Duration>,
+    /// Keep TLC's raw output in this folder
+    #[arg(long, value_name = "DIR", help_heading = "Engines")]
+    pub keep_logs: Option<PathBuf>,
+}
+
+impl SpecOptions {
+    pub fn setting(&self, limits: Limits) -> Result<Setting> {
+        if let Some(missing) = self.libraries.iter().find(|library| !library.exists()) {
+            return Err(Error::input(format!("there is no library at {}", missing.display()))
+                .help("-I takes a folder or a jar"));
+        }
+        // The first jar is TLC itself; others, such as CommunityModules, hold modules that it would find.
+        let beside_tlc = self.tlc.iter().flat_map(std::env::split_paths).filter(|entry| entry.exists());
+        let beside_tlc: Vec<PathBuf> =
+            Some(beside_tlc.collect()).filter(|entries: &Vec<_>| entries.len() > 1).unwrap_or_default();
+        let libraries = [self.libraries.clone(), beside_tlc].concat();
+        Ok(Setting { libraries, sources: self.sources.clone(), fetch: self.fetch, ..Setting::new(limits) })
+    }
+
+    /// For a command that needs no TLC.
+    pub fn embedded_checker(&self, limits: Limits) -> Result<Checker> {
+        Ok(Checker::new(self.setting(limits)?, Engines::embedded()))
+    }
+}
+
+impl EngineOptions {
+    pub fn checker(&self, limits: Limits) -> Result<Checker> {
+        let engines = Engines::find(self.engine.unwrap_or_default(), self.specs.tlc.as_deref());
+        Ok(Checker {
+            variants: self.variants.clone(),
+            workers: self.workers.map_or(0, usize::from),
+            timeout: self.timeout,
+            keep_logs: self.keep_logs.clone(),
+            progress: super::progress::reporter(),
+            ..Checker::new(self.specs.setting(limits)?, engines)
+        })
+    }
+}
+
+fn stand_in(text: &str) -> Result<(String, PathBuf), String> {
+    let (name, folder) =
+        text.split_once('=').filter(|(name, folder)| !name.is_empty() && !folder.is_empty()).ok_or("write NAME=DIR")?;
+    Ok((name.to_owned(), folder.into()))
+}
+
+/// A bare number is seconds.
+fn duration(text: &str) -> Result<Duration, humantime::DurationError> {
+    text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text))
+}

@@ -1,0 +1,35 @@
+//! The scripts that a command's paths name.
+
+use std::path::PathBuf;
+
+use walkdir::WalkDir;
+
+use crate::base::{Error, Result};
+
+/// A file as it is; of a folder, every `*.witness` below it, by name. Each comes once.
+pub fn scripts(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut scripts = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            scripts.push(path.clone());
+            continue;
+        }
+        let before = scripts.len();
+        let is_hidden =
+            |entry: &walkdir::DirEntry| entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
+        for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden(entry)) {
+            let file =
+                entry.map_err(|cause| Error::input(format!("cannot read {}: {cause}", path.display())))?.into_path();
+            if file.extension().is_some_and(|extension| extension == "witness") && !file.is_dir() {
+                scripts.push(file);
+            }
+        }
+        if scripts.len() == before {
+            let error = Error::input(format!("there is no *.witness file in {}", path.display()));
+            return Err(error.help("name the script itself if it has another ending"));
+        }
+    }
+    let mut seen = std::collections::HashSet::new();
+    scripts.retain(|script| seen.insert(std::fs::canonicalize(script).unwrap_or_else(|_| script.clone())));
+    Ok(scripts)
+}
