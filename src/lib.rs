@@ -12,6 +12,7 @@ mod plan;
 mod record;
 mod report;
 mod script;
+mod seek;
 mod tla;
 mod tlc;
 mod value;

@@ -28,6 +28,8 @@ pub enum ErrorKind {
     NoVerdict,
     /// The spec uses something that this engine cannot run. Exit status 3.
     Unsupported,
+    /// The witness fails before it can be run, as when a `seek` finds no way. Exit status 1.
+    Failed,
 }
 
 /// How a command ends. The number is its exit status.
@@ -70,6 +72,10 @@ impl Error {
         Self::new(ErrorKind::Unsupported, message.into())
     }
 
+    pub(crate) fn failed(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Failed, message.into())
+    }
+
     /// A stated limit was passed. `flag` raises it.
     pub(crate) fn limit(what: impl fmt::Display, flag: &str) -> Self {
         Self::no_verdict(format!("limit reached: {what}")).help(format!("raise the limit with {flag}"))
@@ -107,7 +113,11 @@ impl Error {
     }
 
     pub fn status(&self) -> Status {
-        if self.kind() == ErrorKind::BadInput { Status::BadInput } else { Status::NoVerdict }
+        match self.kind() {
+            ErrorKind::BadInput => Status::BadInput,
+            ErrorKind::NoVerdict | ErrorKind::Unsupported => Status::NoVerdict,
+            ErrorKind::Failed => Status::Fail,
+        }
     }
 
     pub fn message(&self) -> &str {

@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use crate::base::{Result, SourceFile};
 use crate::plan::{Plan, Setting, Witness};
 use crate::script::Script;
+use crate::seek::{self, Effort};
 use crate::verdict::{self, Run, Verdict};
 
 /// Hears what a long run is doing, in a line.
@@ -64,7 +65,13 @@ impl Checker {
 
     /// A witness that is ready to be planned.
     pub fn load(&self, file: Arc<SourceFile>) -> Result<Arc<Witness>> {
-        Witness::load(Script::parse(file, &self.setting.limits)?, &self.setting).map(Arc::new)
+        let mut witness = Witness::load(Script::parse(file, &self.setting.limits)?, &self.setting)?;
+        seek::resolve(&mut witness, self.effort())?;
+        Ok(Arc::new(witness))
+    }
+
+    pub fn effort(&self) -> Effort<'_> {
+        Effort { workers: self.workers, budget: None, progress: &self.progress }
     }
 
     pub fn check(&self, witness: Arc<Witness>) -> Result<Verdict> {
