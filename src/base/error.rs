@@ -6,7 +6,8 @@ use super::Span;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Boxed, so that a `Result` stays small on the evaluator's hot path.
+/// What went wrong, where, and what to do next.
+// Boxed, so that a `Result` stays small on the evaluator's hot path.
 #[derive(Clone, Debug)]
 pub struct Error(Box<Details>);
 
@@ -108,11 +109,12 @@ impl Error {
         }
     }
 
+    /// Whether the input is wrong, or there is merely no verdict.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
 
-    pub fn status(&self) -> Status {
+    pub(crate) fn status(&self) -> Status {
         match self.kind() {
             ErrorKind::BadInput => Status::BadInput,
             ErrorKind::NoVerdict | ErrorKind::Unsupported => Status::NoVerdict,
@@ -120,10 +122,12 @@ impl Error {
         }
     }
 
+    /// What went wrong, without its place.
     pub fn message(&self) -> &str {
         &self.0.message
     }
 
+    /// What to do next.
     pub fn hint(&self) -> Option<&str> {
         self.0.help.as_deref()
     }

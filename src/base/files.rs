@@ -31,3 +31,10 @@ pub fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
+
+/// One absolute name for a file, however it is reached. The file itself need not exist.
+pub fn real(path: &Path) -> std::path::PathBuf {
+    let in_real_folder =
+        |_| std::fs::canonicalize(folder_of(path)).map(|folder| folder.join(path.file_name().unwrap_or_default()));
+    std::fs::canonicalize(path).or_else(in_real_folder).unwrap_or_else(|_| path.to_owned())
+}

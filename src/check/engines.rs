@@ -15,7 +15,10 @@ use crate::verdict::{self, Run};
 
 const STEPS_TIMEOUT: Duration = Duration::from_secs(600);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+/// What runs a witness.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Choice {
     /// The embedded engine, and TLC as well where one is found that can read the spec
     #[default]

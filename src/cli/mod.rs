@@ -4,12 +4,17 @@ mod compile;
 mod conformance;
 mod doctor;
 mod fetch;
+mod list;
+mod manual;
 mod options;
 mod output;
+mod paired;
 mod paths;
 mod progress;
 mod run;
+mod selection;
 mod tlc;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -17,9 +22,12 @@ use clap::{Parser, Subcommand};
 
 use crate::base::{Error, Limits, Result, Status, interrupt};
 
+const EXAMPLES: &str = "Exits with 0 on a pass, 1 on a failure, 2 on bad input, and 3 if there is no verdict.\n\n\
+    Examples:\n  tlawitness new Lock.tla\n  tlawitness run lock.witness\n  tlawitness report lock.witness -o lock.html";
+
 /// Reproducible bug witnesses for TLA+ specs
 #[derive(Parser)]
-#[command(name = "tlawitness", version)]
+#[command(name = "tlawitness", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -33,6 +41,10 @@ enum Command {
     Run(run::Arguments),
     /// Write a witness as modules that plain TLC runs
     Compile(compile::Arguments),
+    /// List witnesses, with their tags and tiers
+    List(list::Arguments),
+    /// Fail where code changed and the spec that describes it did not
+    Paired(paired::Arguments),
     /// Fetch the sources that scripts pin
     Fetch(fetch::Arguments),
     /// Say which Java and TLC were found, and what to do otherwise
@@ -41,6 +53,10 @@ enum Command {
     Tlc(tlc::Arguments),
     /// Compare the embedded engine with the results recorded in tlaplus/Examples
     Conformance(conformance::Arguments),
+    /// Print a completion script for a shell
+    Completions(manual::Completions),
+    /// Print the manual page
+    Man(manual::Man),
 }
 
 impl Command {
@@ -48,6 +64,10 @@ impl Command {
         match self {
             Self::Run(arguments) => run::run(arguments, limits),
             Self::Compile(arguments) => compile::run(arguments, limits),
+            Self::List(arguments) => list::run(arguments, limits),
+            Self::Paired(arguments) => paired::run(arguments, limits),
+            Self::Completions(arguments) => manual::completions(arguments),
+            Self::Man(arguments) => manual::man(arguments),
             Self::Fetch(arguments) => fetch::run(arguments, limits),
             Self::Doctor(arguments) => doctor::run(arguments, limits),
             Self::Conformance(arguments) => conformance::run(arguments, limits),

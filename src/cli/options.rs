@@ -7,6 +7,7 @@ use std::time::Duration;
 use crate::base::{Error, Limits, Result};
 use crate::check::{Checker, Choice, Engines};
 use crate::plan::Setting;
+use crate::suite::Project;
 
 /// Where specs are found.
 #[derive(clap::Args, Clone)]
@@ -50,7 +51,9 @@ pub struct EngineOptions {
 
 impl SpecOptions {
     pub fn setting(&self, limits: Limits) -> Result<Setting> {
-        if let Some(missing) = self.libraries.iter().find(|library| !library.exists()) {
+        let defaults = Project::find(&limits)?.defaults;
+        let libraries = [self.libraries.clone(), defaults.libraries].concat();
+        if let Some(missing) = libraries.iter().find(|library| !library.exists()) {
             return Err(Error::input(format!("there is no library at {}", missing.display()))
                 .help("-I takes a folder or a jar"));
         }
@@ -58,8 +61,9 @@ impl SpecOptions {
         let beside_tlc = self.tlc.iter().flat_map(std::env::split_paths).filter(|entry| entry.exists());
         let beside_tlc: Vec<PathBuf> =
             Some(beside_tlc.collect()).filter(|entries: &Vec<_>| entries.len() > 1).unwrap_or_default();
-        let libraries = [self.libraries.clone(), beside_tlc].concat();
-        Ok(Setting { libraries, sources: self.sources.clone(), fetch: self.fetch, ..Setting::new(limits) })
+        let libraries = [libraries, beside_tlc].concat();
+        let sources = defaults.sources.into_iter().chain(self.sources.clone()).collect();
+        Ok(Setting { libraries, sources, fetch: self.fetch, ..Setting::new(limits) })
     }
 
     /// For a command that needs no TLC.
@@ -70,10 +74,11 @@ impl SpecOptions {
 
 impl EngineOptions {
     pub fn checker(&self, limits: Limits) -> Result<Checker> {
-        let engines = Engines::find(self.engine.unwrap_or_default(), self.specs.tlc.as_deref());
+        let defaults = Project::find(&limits)?.defaults;
+        let engines = Engines::find(self.engine.or(defaults.engine).unwrap_or_default(), self.specs.tlc.as_deref());
         Ok(Checker {
             variants: self.variants.clone(),
-            workers: self.workers.map_or(0, usize::from),
+            workers: self.workers.or(defaults.workers.map(u16::from)).map_or(0, usize::from),
             timeout: self.timeout,
             keep_logs: self.keep_logs.clone(),
             progress: super::progress::reporter(),

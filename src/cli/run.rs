@@ -6,21 +6,25 @@ use std::time::Instant;
 use rayon::prelude::*;
 
 use super::options::EngineOptions;
-use super::{output, paths};
-use crate::base::{Limits, Result, Status};
+use super::selection::SelectionOptions;
+use super::{output, progress, watch};
+use crate::base::{Error, Limits, Result, Status};
 use crate::check::Checker;
 use crate::report::text::Detail;
 use crate::report::{self, Checked};
+use crate::suite::{Project, Timings};
 
 #[derive(clap::Args)]
 #[command(
     after_help = "Exits with 0 if every witness passes, 1 if one does not, 2 on bad input, and 3 if there is no \
-    verdict.\n\nExamples:\n  tlawitness run lock.witness\n  tlawitness run witnesses --engine both --format json"
+    verdict.\n\nExamples:\n  tlawitness run lock.witness\n  tlawitness run lock.witness --watch --engine embedded\n  \
+    tlawitness run witnesses --engine both --tier 1 --shard 2/4 --format junit > results.xml"
 )]
 pub struct Arguments {
     /// Scripts, or folders of *.witness files
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// What is printed on standard output
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     /// Print only the verdict, and what is wrong
@@ -29,12 +33,20 @@ pub struct Arguments {
     /// Print every step, change and reason in full
     #[arg(short, long)]
     verbose: bool,
+    /// Run again whenever a script, include, cfg or module is saved
+    #[arg(long)]
+    watch: bool,
     /// Fail a witness that has a warning
     #[arg(long)]
     deny_warnings: bool,
     /// Fail a witness that has no `evidence` line
     #[arg(long)]
     require_evidence: bool,
+    /// Write how long each witness took into this file, for --timings
+    #[arg(long, value_name = "FILE")]
+    record_timings: Option<PathBuf>,
+    #[command(flatten)]
+    selection: SelectionOptions,
     #[command(flatten)]
     engines: EngineOptions,
 }
@@ -43,43 +55,62 @@ pub struct Arguments {
 enum Format {
     Text,
     Json,
+    Junit,
+    Github,
 }
 
 pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
+    if arguments.watch {
+        let setting = arguments.engines.specs.setting(limits)?;
+        return watch::repeat(&arguments.paths, &setting, || report(&arguments, &check_all(&arguments, limits)?));
+    }
     let all = check_all(&arguments, limits).inspect_err(|error| {
         if arguments.format == Format::Json {
             let _ = output::print(&format!("{:#}\n", report::json::refusal(error)));
         }
     })?;
-    all.iter().filter_map(|checked| checked.result.as_ref().err()).for_each(|error| output::note(&error.render()));
-    let detail = if arguments.quiet {
-        Detail::Brief
-    } else if arguments.verbose {
-        Detail::Full
-    } else {
-        Detail::Usual
-    };
-    output::print(&match (arguments.format, &all[..]) {
-        (Format::Json, _) => format!("{:#}\n", report::json::report(&all)),
-        (Format::Text, [only]) => {
-            only.result.as_ref().map_or(String::new(), |verdict| report::text::witness(verdict, detail))
-        }
-        (Format::Text, _) => report::text::suite(&all, detail),
-    })?;
-    let status = report::status(&all);
     // The process is about to end, and freeing every tree and state would only delay that.
-    std::mem::forget(all);
-    Ok(status)
+    report(&arguments, all.leak())
 }
 
 fn check_all(arguments: &Arguments, limits: Limits) -> Result<Vec<Checked>> {
-    let (requires_evidence, denies_warnings) = (arguments.require_evidence, arguments.deny_warnings);
-    let checker = Checker { requires_evidence, denies_warnings, ..arguments.engines.checker(limits)? };
+    let project = Project::find(&limits)?;
+    let checker = Checker {
+        requires_evidence: arguments.require_evidence || project.defaults.require_evidence,
+        denies_warnings: arguments.deny_warnings || project.defaults.deny_warnings,
+        ..arguments.engines.checker(limits)?
+    };
+    let timings = arguments.record_timings.as_ref().map(|path| Timings::read(path, &limits)).transpose()?;
     let check = |path: PathBuf| {
         let started = Instant::now();
         Checked { result: checker.check_file(&path), path, elapsed: started.elapsed() }
     };
-    let all = paths::scripts(&arguments.paths)?.into_par_iter().map(check).collect();
-    super::progress::clear();
+    let scripts = arguments.selection.scripts(&arguments.paths, &checker.setting, &project)?;
+    let all: Vec<Checked> = scripts.into_par_iter().with_max_len(1).map(check).collect();
+    progress::clear();
+    let finished = all.iter().filter(|checked| checked.result.is_ok()).map(|checked| (&*checked.path, checked.elapsed));
+    timings.map_or(Ok(()), |timings| timings.record(finished))?;
     Ok(all)
+}
+
+fn report(arguments: &Arguments, all: &[Checked]) -> Result<Status> {
+    let errors: indexmap::IndexSet<String> =
+        all.iter().filter_map(|checked| checked.result.as_ref().err()).map(Error::render).collect();
+    errors.iter().for_each(|error| output::note(error));
+    let detail = match (arguments.quiet, arguments.verbose) {
+        (true, _) => Detail::Brief,
+        (_, true) => Detail::Full,
+        _ => Detail::Usual,
+    };
+    output::print(&match (arguments.format, all) {
+        (Format::Json, _) => format!("{:#}\n", report::json::report(all)),
+        (Format::Junit, _) => report::junit::report(all)?,
+        (_, []) => "no witness is picked, so nothing was run\n".to_owned(),
+        (Format::Github, _) => report::github::report(all),
+        (Format::Text, [only]) => {
+            only.result.as_ref().map_or(String::new(), |verdict| report::text::witness(verdict, detail))
+        }
+        (Format::Text, _) => report::text::suite(all, detail),
+    })?;
+    Ok(report::status(all))
 }

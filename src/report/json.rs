@@ -12,7 +12,7 @@ use crate::script::Evidence;
 use crate::value::{ChangeKind, Value};
 use crate::verdict::{Failure, Run, Story, Verdict};
 
-const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 1;
 
 pub fn report(all: &[Checked]) -> Json {
     let status = super::status(all);

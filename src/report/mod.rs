@@ -3,7 +3,10 @@
 mod changes;
 mod differences;
 mod facts;
+pub mod github;
 pub mod json;
+pub mod junit;
+pub mod listing;
 mod reasons;
 mod table;
 pub mod text;
@@ -11,7 +14,7 @@ pub mod text;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::base::{Result, Status};
+use crate::base::{Error, Result, Status};
 use crate::verdict::Verdict;
 
 /// A script, and what came of running it.
@@ -22,6 +25,17 @@ pub struct Checked {
 }
 
 impl Checked {
+    /// All that keeps it from passing.
+    pub fn faults(&self) -> Vec<&Error> {
+        let verdict = match &self.result {
+            Ok(verdict) => verdict,
+            Err(error) => return vec![error],
+        };
+        let failures = verdict.runs.iter().flat_map(|run| &run.failures).chain(&verdict.failures);
+        let denied = verdict.runs.iter().filter(|_| verdict.denies_warnings).flat_map(|run| &run.warnings);
+        failures.map(|failure| &failure.what).chain(denied).collect()
+    }
+
     pub fn status(&self) -> Status {
         self.result.as_ref().map_or_else(|error| error.status(), Verdict::status)
     }

@@ -191,12 +191,19 @@ pub struct Then {
     pub through: Option<Call>,
 }
 
+/// How a variant ends in a branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Outcome {
+    /// Some run breaks an invariant or property.
     Violates,
+    /// Some run gets to a state in which `next` is not enabled.
     Deadlocks,
+    /// Nothing is broken, and no run gets past some step.
     Blocks,
+    /// Nothing is broken, a run takes every step, and any search is complete.
     Holds,
+    /// A simulation, or a search that used up its budget, broke nothing.
     FindsNothing,
 }
 

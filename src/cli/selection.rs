@@ -1,0 +1,42 @@
+//! The options that pick witnesses out of a suite.
+
+use std::path::PathBuf;
+
+use super::paths;
+use crate::base::Result;
+use crate::plan::Setting;
+use crate::suite::{Project, Selection, Shard, Timings};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Picking witnesses")]
+pub struct SelectionOptions {
+    /// Only those with one of these tags
+    #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
+    tags: Vec<String>,
+    /// Only those of one of these tiers
+    #[arg(long = "tier", value_name = "N", value_delimiter = ',')]
+    tiers: Vec<u32>,
+    /// Only those whose script, includes, cfg, modules or evidence changed since this git revision
+    #[arg(long, value_name = "REF")]
+    changed: Option<String>,
+    /// Only the Ith of N parts of about equal time
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// The recorded times by which shards are balanced
+    #[arg(long, value_name = "FILE")]
+    timings: Option<PathBuf>,
+}
+
+impl SelectionOptions {
+    pub fn scripts(&self, paths: &[PathBuf], setting: &Setting, project: &Project) -> Result<Vec<PathBuf>> {
+        let timings = self.timings.as_ref().or(project.defaults.timings.as_ref()).filter(|_| self.shard.is_some());
+        let timings = timings.map_or(Ok(Timings::default()), |path| Timings::read(path, &setting.limits))?;
+        let selection = Selection {
+            tags: self.tags.clone(),
+            tiers: self.tiers.clone(),
+            changed_since: self.changed.clone(),
+            shard: self.shard.map(|shard| (shard, timings)),
+        };
+        selection.apply(paths::scripts(paths)?, setting)
+    }
+}
