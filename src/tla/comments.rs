@@ -53,7 +53,7 @@ fn block_end(text: &[u8], start: usize) -> Option<usize> {
             [] => return None,
             [b'(', b'*', ..] => (depth, at) = (depth + 1, at + 2),
             [b'*', b')', ..] => (depth, at) = (depth - 1, at + 2),
-            _ => at += 1,
+            _ => at += 1 + text[at + 1..].iter().take_while(|byte| !matches!(byte, b'(' | b'*')).count(),
         }
     }
     Some(at)

@@ -70,6 +70,7 @@ impl Usage {
     }
 }
 
+#[inline]
 fn include(ids: &mut Ids, more: &[SymbolId]) {
     for id in more {
         if !ids.contains(id) {
@@ -88,6 +89,11 @@ impl Judge {
         }
         let mut known = definition.symbol.usage.write();
         let size = |usage: &Usage| (usage.level, usage.follows.len(), usage.primed.len());
+        if definition.recursive && usage.parameters.iter().any(|id| usage.primed.contains(id)) {
+            let error =
+                Error::input(format!("level error: the recursive `{}` primes a parameter", definition.symbol.name));
+            self.fault.get_or_insert(error.at(&definition.span).help("pass the primed value as an argument instead"));
+        }
         self.recursive |= definition.recursive;
         self.changed |= size(&known) != size(&usage);
         *known = usage;
@@ -133,6 +139,7 @@ impl Judge {
             ExprKind::Temporal("WF" | "SF", operands) => self.step(&operands[1], &operands[0]).fixed(Level::Temporal),
             ExprKind::Unary(Unary::Always, _) | ExprKind::Temporal(..) => self.temporal(expr),
             ExprKind::Binary(Binary::Compose, ..) => self.combined(expr).fixed(Level::Action),
+            ExprKind::Str(_) | ExprKind::Int(_) => Usage::default(),
             _ => self.combined(expr),
         }
     }

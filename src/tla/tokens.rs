@@ -37,12 +37,17 @@ pub fn read(text: &Span) -> Result<Vec<Token>> {
     let (mut at, mut column, mut open_modules) = (0, column_after(0, &text.file.text[..base]), 0);
     while let Some(&byte) = source.as_bytes().get(at) {
         let blank = match byte {
-            b' ' | b'\n' => {
-                (at, column) = (at + 1, if byte == b' ' { column + 1 } else { 0 });
+            b' ' => {
+                let blanks = run(&source.as_bytes()[at..], |&byte| byte == b' ');
+                (at, column) = (at + blanks, column + blanks);
+                continue;
+            }
+            b'\n' => {
+                (at, column) = (at + 1, 0);
                 continue;
             }
             b'\t' | b'\r' | b'\x0c' => Some(at + 1),
-            b'(' | b'\\' => comments::comment_end(text, at)?,
+            b'(' | b'\\' if source.as_bytes().get(at + 1) == Some(&b'*') => comments::comment_end(text, at)?,
             _ => None,
         };
         if let Some(end) = blank {
@@ -51,7 +56,7 @@ pub fn read(text: &Span) -> Result<Vec<Token>> {
             continue;
         }
         let (tag, length) = first(&source[at..]).ok_or_else(|| unreadable(text, base + at))?;
-        let operator = if tag == NAME { None } else { operators::any(tag) };
+        let operator = if matches!(tag, NAME | "(" | ")" | "[" | "]" | ",") { None } else { operators::any(tag) };
         let (start, end) = ((base + at) as u32, (base + at + length) as u32);
         open_modules += i32::from(tag == "MODULE" && tokens.last().is_some_and(|rule| rule.tag == "----"));
         tokens.push(Token { tag, operator, column: column as u32 + 1, start, end });

@@ -36,11 +36,14 @@ impl Overrides {
     }
 
     pub fn find(&self, symbol: SymbolId, through: &[Hop]) -> Option<&Override> {
-        let instance = |hop: &Hop| hop.instance.id;
         self.0.iter().rfind(|Override { target, everywhere, .. }| {
-            let inner =
-                if *everywhere { &through[through.len().saturating_sub(target.through.len())..] } else { through };
-            target.symbol.id == symbol && target.through.iter().map(instance).eq(inner.iter().map(instance))
+            target.symbol.id == symbol && (*everywhere || copies(&target.through).eq(copies(through)))
         })
     }
+}
+
+/// An unnamed instance of a module without parameters makes no copy of its definitions.
+fn copies(through: &[Hop]) -> impl Iterator<Item = SymbolId> {
+    let instances = through.iter().map(|hop| &hop.instance);
+    instances.filter(|each| each.name.is_some() || !each.substitutions.is_empty()).map(|each| each.id)
 }

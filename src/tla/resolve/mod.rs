@@ -65,7 +65,9 @@ struct Resolver<'a> {
     scope: Scope,
     /// Those that can be imported here.
     modules: Vec<Arc<Module>>,
+    /// These and the assumptions and axioms have their levels checked last.
     instances: Vec<Arc<Instance>>,
+    facts: Vec<Expr>,
     /// Declared `RECURSIVE` and not yet defined, in the innermost module or `LET`.
     promised: Vec<Arc<Symbol>>,
     /// The functions being defined, and whether each has named itself.
@@ -75,8 +77,8 @@ struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     fn new(file: &'a Arc<SourceFile>, module: Name, outer: &'a [&'a Scope], modules: Vec<Arc<Module>>) -> Self {
-        let (scope, instances, promised, functions) = Default::default();
-        Self { file, module, outer, scope, modules, instances, promised, functions, in_update: false }
+        let (scope, instances, facts, promised, functions) = Default::default();
+        Self { file, module, outer, scope, modules, instances, facts, promised, functions, in_update: false }
     }
 
     fn span(&self, node: &Node) -> Span {

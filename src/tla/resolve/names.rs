@@ -240,7 +240,7 @@ fn with_definition(error: Error, defined: &Span) -> Error {
     if library::is_built_in(&defined.file) { error } else { error.label(defined, "defined here") }
 }
 
-fn clash(name: &str, span: &Span, first: &Meaning) -> Error {
+pub(super) fn clash(name: &str, span: &Span, first: &Meaning) -> Error {
     let home = match first {
         Meaning::Symbol(Reference { symbol, .. }) if !Arc::ptr_eq(&symbol.span.file, &span.file) => {
             format!(" in {}", symbol.module)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::names::{count, name_and_arguments};
+use super::names::{clash, count, name_and_arguments};
 use super::{Entry, Meaning, Resolver};
 use crate::base::{Error, Name, Result, did_you_mean};
 use crate::tla::syntax::{Kind, Node};
@@ -24,26 +24,27 @@ impl Resolver<'_> {
             self_contained: false,
             inner: Vec::new(),
         };
+        let mut settled = 0;
         for unit in &node.children[1..] {
             let before = module.definitions.len();
             self.unit(unit, &mut module)?;
             for definition in module.definitions[before..].iter().filter(|each| each.parameters.is_empty()) {
                 self.scope[&definition.symbol.name].body = Some(definition.body.clone());
             }
+            // Definitions that may call each other get their levels together.
+            if self.promised.is_empty() {
+                levels::settle(|judge| module.definitions[settled..].iter().for_each(|each| judge.definition(each)))?;
+                settled = module.definitions.len();
+            }
         }
         self.check_promises()?;
-        self.settle_levels(&module)?;
+        levels::settle(|judge| {
+            self.facts.iter().for_each(|fact| judge.assumption(fact));
+            self.instances.iter().for_each(|instance| judge.instance(instance));
+        })?;
         module.scope = self.scope;
         module.self_contained = self.outer.is_empty() && module.declarations().next().is_none();
         Ok(Arc::new(module))
-    }
-
-    fn settle_levels(&self, module: &Module) -> Result<()> {
-        levels::settle(|judge| module.definitions.iter().for_each(|definition| judge.definition(definition)))?;
-        levels::settle(|judge| {
-            module.assumptions.iter().for_each(|assumption| judge.assumption(assumption));
-            self.instances.iter().for_each(|instance| judge.instance(instance));
-        })
     }
 
     fn unit(&mut self, unit: &Node, module: &mut Module) -> Result<()> {
@@ -54,6 +55,7 @@ impl Resolver<'_> {
             (Kind::Assumption | Kind::Axiom, [name @ .., fact]) => {
                 let fact = self.expression(fact)?;
                 module.assumptions.extend((unit.kind == Kind::Assumption).then(|| fact.clone()));
+                self.facts.push(fact.clone());
                 if let [name] = name {
                     module.definitions.push(self.named_fact(unit, name, fact)?);
                 }
@@ -69,8 +71,7 @@ impl Resolver<'_> {
                 module.definitions.push(self.named_fact(unit, name, fact)?);
             }
             (Kind::Module, _) => {
-                // The inner module's levels rest on those of the definitions before it.
-                self.settle_levels(module)?;
+                self.check_promises()?;
                 let outer = [&[&self.scope], self.outer].concat();
                 let inner = Resolver::new(self.file, Name::default(), &outer, self.modules.clone()).module(unit)?;
                 self.modules.push(inner.clone());
@@ -180,6 +181,9 @@ impl Resolver<'_> {
         let inside =
             |inner: &mut Self| Ok((inner.declare_all(parameters, SymbolKind::Parameter)?, inner.expression(body)?));
         let (parameters, body) = self.scoped(inside).map_err(|error| self.hint_recursion(error, name))?;
+        if let Some(namesake) = parameters.iter().find(|parameter| &*parameter.name == self.name(name)) {
+            return Err(clash(&namesake.name, &self.span(name), &Meaning::of(namesake)));
+        }
         let arities = parameters.iter().map(|parameter| parameter.parameters.len()).collect();
         let (symbol, recursive) = self.defined(name, kind, arities, local)?;
         Ok(Arc::new(Definition { symbol, parameters, body, recursive, local, span: self.span(unit) }))

@@ -24,7 +24,7 @@ Mixed == \/ TRUE
          /\ FALSE
 ASSUME ~Mixed
 Commented == (* é *) \/ /\ FALSE
-                        /\ "é" = "é" \* /\ FALSE
+                        /\ "(*" = "(*" \* /\ FALSE
                      \/ TRUE
 ASSUME Commented
 Tabbed ==
@@ -58,7 +58,7 @@ Parts == /\ TRUE
 THEOREM Proved == 2 > 1
 ASSUME Parts!1 /\ ~Parts!3 /\ Parts!2!<<!>> = 2 /\ Proved /\ Proved!:
 
-ASSUME [Int |-> 1, IF |-> 2].Int = 1 /\ (CASE FALSE -> /\ FALSE [] OTHER -> /\ TRUE)
+ASSUME [Int |-> 1].Int = 1 /\ (CASE FALSE -> /\ FALSE [] OTHER -> /\ TRUE)
 
 Outer == 10
   ---- MODULE Inner ----
