@@ -1,6 +1,6 @@
 //! The front end against real specs, and our table of refusals against SANY itself.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use rayon::prelude::*;
@@ -11,7 +11,7 @@ use crate::support::{exits_with, in_repository, tlawitness, tlc_jar, upstream};
 fn files(extension: &str) -> Vec<PathBuf> {
     let walk = |name| {
         let shown = |entry: &walkdir::DirEntry| !entry.file_name().to_string_lossy().starts_with('.');
-        walkdir::WalkDir::new(upstream(name)).min_depth(1).into_iter().filter_entry(shown)
+        walkdir::WalkDir::new(upstream(name)).min_depth(1).sort_by_file_name().into_iter().filter_entry(shown)
     };
     let all = ["Examples", "CommunityModules", "RaftFix", "raft"].into_iter().flat_map(walk);
     all.map(|entry| entry.unwrap().into_path())
@@ -19,44 +19,42 @@ fn files(extension: &str) -> Vec<PathBuf> {
         .collect()
 }
 
-/// The message with which a script is refused that has these lines, and then names what no spec defines.
-fn refusal(lines: &str) -> String {
+/// The message for a script that has these lines and names what no spec defines, unless it comes after reading.
+fn fault(lines: &str, after_reading: &[&str]) -> Option<String> {
     let folder = tempfile::tempdir().unwrap();
     let script = folder.path().join("load.witness");
     std::fs::write(&script, format!("{lines}\nvalues ...\ninit DefinedNowhere\nnext DefinedNowhere\n")).unwrap();
     let libraries = upstream("CommunityModules").join("modules");
-    exits_with(2, tlawitness().arg("run").arg(script).args(["--engine", "embedded", "-I"]).arg(libraries))
+    let said = exits_with(2, tlawitness().arg("run").arg(script).args(["--engine", "embedded", "-I"]).arg(libraries));
+    (!after_reading.iter().any(|sign| said.contains(sign))).then_some(said)
 }
 
-fn is_for_apalache(path: &Path) -> bool {
-    let extends_it = |line: &str| line.starts_with("EXTENDS") && line.contains("Apalache");
-    std::fs::read_to_string(path).unwrap().lines().any(extends_it)
+/// Only these are refused, in this order. They are for Apalache, and TLC refuses them too.
+fn assert_refused(faults: Vec<String>, expected: &[&str]) {
+    let as_expected =
+        faults.len() == expected.len() && faults.iter().zip(expected).all(|(said, part)| said.contains(part));
+    assert!(as_expected, "{}", faults.concat());
 }
 
 #[test]
 fn every_module_loads() {
     let modules = files("tla");
     assert!(modules.len() > 450, "{} modules", modules.len());
-    let fault = |path: &PathBuf| {
-        let said = refusal(&format!("spec \"{}\"", path.display()));
-        let expected = if is_for_apalache(path) { "cannot find the module `Apalache`" } else { "DefinedNowhere" };
-        (!said.contains(expected)).then_some(said)
-    };
-    let faults: Vec<_> = modules.par_iter().filter_map(fault).collect();
-    assert!(faults.is_empty(), "{}", faults.concat());
+    let after_reading = ["DefinedNowhere", "has no variables", "have no value", "has no value"];
+    let faults = modules.par_iter().filter_map(|path| fault(&format!("spec \"{}\"", path.display()), &after_reading));
+    assert_refused(faults.collect(), &["cannot find the module `Apalache`"; 2]);
 }
 
 #[test]
 fn every_cfg_is_read() {
     let cfgs = files("cfg");
     assert!(cfgs.len() > 200, "{} cfgs", cfgs.len());
-    let fault = |path: &PathBuf| {
-        let said =
-            refusal(&format!("spec \"{}\"\nconfig \"{}\"", path.with_extension("tla").display(), path.display()));
-        (!said.contains("DefinedNowhere")).then_some(said)
-    };
-    let faults: Vec<_> = cfgs.par_iter().filter(|path| path.with_extension("tla").exists()).filter_map(fault).collect();
-    assert!(faults.is_empty(), "{}", faults.concat());
+    // A cfg is read whole before its names are looked up, so any spec will do.
+    let spec = in_repository("tests/local/front/Counter.tla");
+    let script = |cfg: &PathBuf| format!("spec \"{}\"\nconfig \"{}\"", spec.display(), cfg.display());
+    let after_reading = ["DefinedNowhere", "unknown name", "there is no constant or definition", "uses no module"];
+    let faults = cfgs.par_iter().filter_map(|cfg| fault(&script(cfg), &after_reading));
+    assert_refused(faults.collect(), &["`-1`", "`-1`"]);
 }
 
 /// Here because it starts Java once for each case.
