@@ -48,6 +48,7 @@ pub struct Thread {
     pub tentative_reads: Cell<u64>,
     pub level: usize,
     pub seed: u64,
+    pub registers: RefCell<FxHashMap<Value, Value>>,
     /// Counts random numbers drawn.
     pub draws: Cell<u64>,
     /// Where constant functions have been applied, by address. Each is kept alive so that no other gets its address.

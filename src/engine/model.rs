@@ -24,7 +24,7 @@ pub struct Model {
     pub(super) replacements: Replacements,
     /// The most calls that may be under way.
     pub(super) max_depth: usize,
-    /// Of `TLCSet` and `TLCGet`.
+    /// What `TLCSet` stored before there was a state.
     pub(super) registers: Mutex<FxHashMap<Value, Value>>,
 }
 

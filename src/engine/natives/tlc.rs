@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::Intrinsic::{self, Pure, Random, Refused, Set, Volatile};
 use super::{Call, random};
 use crate::base::{Error, Result};
-use crate::engine::context::shown;
+use crate::engine::context::{Side, shown};
 use crate::engine::ranks::Ranks;
 use crate::value::{Form, Value, View};
 
@@ -102,7 +102,8 @@ fn register_name(call: &Call) -> Result<Value> {
 
 fn register(call: &Call) -> Result<Option<Value>> {
     let name = register_name(call)?;
-    Ok(call.context.model.registers.lock().get(&name).cloned())
+    let own = call.context.thread.registers.borrow().get(&name).cloned();
+    Ok(own.or_else(|| call.context.model.registers.lock().get(&name).cloned()))
 }
 
 fn get(call: &Call) -> Result<Value> {
@@ -114,9 +115,13 @@ fn get(call: &Call) -> Result<Value> {
         .ok_or_else(|| Error::input(format!("`TLCGet({name})` is read before `TLCSet` has given it a value")))
 }
 
+/// As in TLC, each worker has its own registers, which start as the assumptions and the initial predicate left them.
 fn set(call: &Call, value: Value) -> Result<()> {
     let name = register_name(call)?;
-    call.context.model.registers.lock().insert(name, value);
+    match call.context.now {
+        Side::Whole(_) => call.context.thread.registers.borrow_mut().insert(name, value),
+        _ => call.context.model.registers.lock().insert(name, value),
+    };
     Ok(())
 }
 
