@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::binders::Members;
 use super::context::{Context, Side};
 use super::env::Env;
+use super::memo::Question;
 use super::node::{NEXT, NOW, Node, Op, Quantified, Shape};
 use super::partial::Partial;
 use crate::base::{Error, Result};
@@ -41,22 +42,58 @@ impl<'a> Actor<'a> {
     }
 
     /// Runs `then` for each way to satisfy the formula.
+    #[inline]
     pub fn act(&self, node: &Node, env: &Env, then: Then) -> Result<bool> {
-        let cx = self.context;
-        if self.only_tests(node) {
-            return Ok(self.test(node, env)? && then()?);
+        match &node.site {
+            _ if self.only_tests(node) => self.test_then(node, env, then),
+            Some(site) if self.may_record() && self.context.thread.memo.is_awake(site) => {
+                self.act_remembered(site, node, env, then)
+            }
+            _ => self.act_afresh(node, env, then),
         }
+    }
+
+    #[inline]
+    fn may_record(&self) -> bool {
+        self.target.is_blank_and_small() && !self.context.hasty && self.target.is_based_on(self.context.state)
+    }
+
+    #[inline(never)]
+    fn test_then(&self, node: &Node, env: &Env, then: Then) -> Result<bool> {
+        Ok(self.test(node, env)? && then()?)
+    }
+
+    /// Only dispatches, so that it needs no frame of its own.
+    pub fn act_afresh(&self, node: &Node, env: &Env, then: Then) -> Result<bool> {
         match &node.op {
             Op::And(parts) => self.all(parts, env, then),
-            Op::Or(parts) => {
-                for part in parts {
-                    if self.act(part, env, then)? {
-                        return Ok(true);
-                    }
-                }
-                Ok(false)
+            Op::Or(parts) => self.any(parts, env, then),
+            Op::Exists(over) => self.for_some(over, env, then),
+            Op::Call(..) | Op::Let(..) | Op::If(_) => self.unfolded(node, env, then),
+            Op::Kept(variables) => self.keep(variables, node, then),
+            _ => self.act_otherwise(node, env, then),
+        }
+    }
+
+    #[inline(never)]
+    fn any(&self, parts: &[Node], env: &Env, then: Then) -> Result<bool> {
+        for part in parts {
+            if self.act(part, env, then)? {
+                return Ok(true);
             }
-            Op::Exists(over) => cx.any_case(&over.binders, env, |inner| self.act(&over.body, inner, then)),
+        }
+        Ok(false)
+    }
+
+    #[inline(never)]
+    fn for_some(&self, over: &Quantified, env: &Env, then: Then) -> Result<bool> {
+        self.context.any_case(&over.binders, env, |inner| self.act(&over.body, inner, then))
+    }
+
+    #[inline(never)]
+    fn act_otherwise(&self, node: &Node, env: &Env, then: Then) -> Result<bool> {
+        let cx = self.context;
+        match &node.op {
             Op::Forall(over) => self.for_all(over, env, then),
             Op::Implies(sides) if cx.truth(&sides[0], env)? => self.act(&sides[1], env, then),
             Op::Implies(_) => then(),
@@ -64,7 +101,6 @@ impl<'a> Actor<'a> {
                 Some(variable) => self.give(variable, node, &sides[1], env, then),
                 None => Ok(cx.truth(node, env)? && then()?),
             },
-            Op::Kept(variables) => self.keep(variables, node, then),
             Op::Unchanged(inner) => {
                 let mut variables = Vec::new();
                 cx.variables_in(inner, env, &mut variables)?;
@@ -94,6 +130,7 @@ impl<'a> Actor<'a> {
         result.map_err(|error| if failed_later.get() { error } else { node.on_stack(error) })
     }
 
+    #[inline(never)]
     fn all(&self, mut parts: &[Node], env: &Env, then: Then) -> Result<bool> {
         while let [first, rest @ ..] = parts {
             if !self.only_tests(first) {
@@ -179,7 +216,7 @@ impl<'a> Actor<'a> {
     }
 
     #[inline]
-    fn counting_assignment(&self, then: Then) -> Result<bool> {
+    pub fn counting_assignment(&self, then: Then) -> Result<bool> {
         let assigned = &self.context.thread.assigned;
         assigned.set(assigned.get() + 1);
         let result = then();
@@ -211,7 +248,18 @@ impl<'a> Actor<'a> {
 }
 
 impl Context<'_> {
+    #[inline]
     fn thorough_truth(&self, node: &Node, env: &Env) -> Result<bool> {
+        if node.facts.branches { self.branching_truth(node, env) } else { self.truth(node, env) }
+    }
+
+    fn branching_truth(&self, node: &Node, env: &Env) -> Result<bool> {
+        let Some(site) = self.awake_site(node) else { return self.try_all_branches(node, env) };
+        let compute = || Ok(Value::bool(self.try_all_branches(node, env)?).into());
+        Ok(self.remembered(site, Question::ThoroughTruth, env, compute)?.is(&Value::TRUE))
+    }
+
+    fn try_all_branches(&self, node: &Node, env: &Env) -> Result<bool> {
         let mut found = false;
         match &node.op {
             Op::And(parts) => {

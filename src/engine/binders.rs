@@ -112,8 +112,12 @@ impl Context<'_> {
     }
 
     /// Runs `test` on each way to bind the names, until it gives true.
-    #[inline(never)]
+    #[inline]
     pub fn any_case(&self, binders: &[Binder], env: &Env, mut test: impl FnMut(&Env) -> Result<bool>) -> Result<bool> {
+        let mut test = |inner: &Env| {
+            self.count_work(1);
+            test(inner)
+        };
         match binders {
             [binder] => self.members(&binder.set, env)?.any(|member| Self::bind(binder, member, env, &mut test)),
             _ => self.any_combination(binders, env, &mut test),
@@ -151,6 +155,7 @@ impl Context<'_> {
     pub fn choose(&self, over: &Quantified, node: &Node, env: &Env) -> Result<Held<'static>> {
         let binder = &over.binders[0];
         let members = self.members(&binder.set, env)?;
+        self.count_work(2 * members.size().min(64) as usize);
         let mut chosen = None;
         let mut fits = |member: &Value| {
             let fits = Self::bind(binder, member, env, |inner| self.truth(&over.body, inner))?;

@@ -93,8 +93,14 @@ impl Model {
     /// The members of a set in TLC's order.
     pub(super) fn ordered<'v>(&self, members: &'v [Value]) -> SmallVec<[&'v Value; 16]> {
         match members {
-            [first, _, ..] if first.as_int().is_none() => self.ranks().sorted(members),
+            [_, _, ..] if members.iter().any(has_text) => self.ranks().sorted(members),
             _ => members.iter().collect(),
         }
     }
+}
+
+/// Without strings and model values, TLC's order is ours.
+fn has_text(value: &Value) -> bool {
+    let parts = value.as_set().or(value.as_tuple());
+    parts.map_or(!matches!(value.kind(), Kind::Int | Kind::Bool), |parts| parts.iter().any(has_text))
 }

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::Model;
 use super::env::{Env, Slot, Thunk};
+use super::memo::Memo;
 use super::node::{Constant, Node, Op, Place};
 use super::partial::Partial;
 use crate::base::{Error, Result, interrupt};
@@ -46,6 +47,9 @@ pub struct Thread {
     pub assigned: Cell<u32>,
     /// Counts reads of variables whose assignment may be taken back.
     pub tentative_reads: Cell<u64>,
+    /// Counts calls, turns of loops and values built, each of which takes about as long.
+    pub work: Cell<u64>,
+    pub memo: Memo,
     pub level: usize,
     pub seed: u64,
     pub registers: RefCell<FxHashMap<Value, Value>>,
@@ -254,10 +258,16 @@ impl<'a> Context<'a> {
             return Err(self.too_deep(node));
         }
         self.check_stack(node)?;
+        self.count_work(1);
         self.thread.depth.set(depth + levels);
         let result = run();
         self.thread.depth.set(depth);
         result
+    }
+
+    #[inline(always)]
+    pub fn count_work(&self, amount: usize) {
+        self.thread.work.set(self.thread.work.get() + amount as u64);
     }
 
     #[inline(always)]

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::Call;
-use super::context::{Context, Side};
+use super::context::{Context, Side, Thread};
 use super::env::{Env, Slot, Thunk};
-use super::node::{Arithmetic, Constant, Node, Op, Procedure, Relation, Shape};
+use super::memo::{Question, Site};
+use super::node::{Arithmetic, Constant, Node, Op, Procedure, Quantified, Relation, Shape};
 use crate::base::Result;
 use crate::tla::Level;
 use crate::value::{Draft, Held, Kind, Value};
@@ -21,8 +22,22 @@ impl Context<'_> {
                 (Slot::Value(value), _) => Ok(Held::borrow(value)),
                 (Slot::Lazy(thunk), frame) => self.force(thunk, frame),
             },
-            _ => self.compute(node, env),
+            _ => match self.awake_site(node) {
+                Some(site) => self.remembered_value(site, node, env),
+                None => self.compute(node, env),
+            },
         }
+    }
+
+    /// That of a node whose value needs no next state.
+    #[inline(always)]
+    pub fn awake_site<'e>(&self, node: &'e Node) -> Option<&'e Site> {
+        node.site.as_deref().filter(|site| node.facts.level < Level::Action && self.thread.memo.is_awake(site))
+    }
+
+    #[inline(never)]
+    fn remembered_value<'e>(&'e self, site: &Site, node: &'e Node, env: &'e Env<'e>) -> Result<Held<'e>> {
+        self.remembered(site, Question::Value, env, || self.compute(node, env))
     }
 
     pub fn value(&self, node: &Node, env: &Env) -> Result<Value> {
@@ -87,19 +102,34 @@ impl Context<'_> {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn truth(&self, node: &Node, env: &Env) -> Result<bool> {
+        match self.awake_site(node) {
+            Some(site) => self.remembered_truth(site, node, env),
+            None => self.decide(node, env),
+        }
+    }
+
+    #[inline(never)]
+    fn remembered_truth(&self, site: &Site, node: &Node, env: &Env) -> Result<bool> {
+        let value = self.remembered(site, Question::Value, env, || self.truth_as_value(node, env))?;
+        value.as_bool().ok_or_else(|| node.expected("TRUE or FALSE", &value))
+    }
+
+    /// Only dispatches, so that it needs no frame of its own.
+    fn decide(&self, node: &Node, env: &Env) -> Result<bool> {
         match &node.op {
-            Op::Not(inner) => Ok(!self.truth(inner, env)?),
-            Op::And(parts) => Ok(!self.any_is(false, parts, env)?),
-            Op::Or(parts) => self.any_is(true, parts, env),
-            Op::Implies(sides) => Ok(!self.truth(&sides[0], env)? || self.truth(&sides[1], env)?),
-            Op::Equivalent(sides) => Ok(self.truth(&sides[0], env)? == self.truth(&sides[1], env)?),
+            Op::Not(inner) => self.negation(inner, env),
+            Op::And(parts) => self.junction(false, parts, env),
+            Op::Or(parts) => self.junction(true, parts, env),
+            Op::Implies(sides) => self.implication(sides, env),
+            Op::Equivalent(sides) => self.equivalence(sides, env),
             Op::Equal(sides) => self.equality(sides, node, env),
             Op::In(sides) => self.membership(sides, env),
             Op::Subset(sides) => self.inclusion(sides, env),
             Op::Compare(relation, sides) => self.relate(*relation, sides, env),
-            Op::Exists(over) => self.any_case(&over.binders, env, |inner| self.truth(&over.body, inner)),
-            Op::Forall(over) => Ok(!self.any_case(&over.binders, env, |inner| Ok(!self.truth(&over.body, inner)?))?),
+            Op::Exists(over) => self.quantify(true, over, env),
+            Op::Forall(over) => self.quantify(false, over, env),
             Op::Call(..) | Op::CallLocal(..) | Op::Let(..) | Op::If(_) | Op::Case(..) => self.unfolded_truth(node, env),
             Op::Unchanged(inner) => self.is_unchanged(inner, env),
             Op::Kept(variables) => self.are_kept(variables, node),
@@ -109,14 +139,35 @@ impl Context<'_> {
         }
     }
 
-    #[inline]
-    fn any_is(&self, wanted: bool, parts: &[Node], env: &Env) -> Result<bool> {
+    #[inline(never)]
+    fn negation(&self, inner: &Node, env: &Env) -> Result<bool> {
+        Ok(!self.truth(inner, env)?)
+    }
+
+    /// Stops at a part that has the deciding truth value.
+    #[inline(never)]
+    fn junction(&self, deciding: bool, parts: &[Node], env: &Env) -> Result<bool> {
         for part in parts {
-            if self.truth(part, env)? == wanted {
-                return Ok(true);
+            if self.truth(part, env)? == deciding {
+                return Ok(deciding);
             }
         }
-        Ok(false)
+        Ok(!deciding)
+    }
+
+    #[inline(never)]
+    fn quantify(&self, deciding: bool, over: &Quantified, env: &Env) -> Result<bool> {
+        Ok(self.any_case(&over.binders, env, |inner| Ok(self.truth(&over.body, inner)? == deciding))? == deciding)
+    }
+
+    #[inline(never)]
+    fn implication(&self, [condition, claim]: &[Node; 2], env: &Env) -> Result<bool> {
+        Ok(!self.truth(condition, env)? || self.truth(claim, env)?)
+    }
+
+    #[inline(never)]
+    fn equivalence(&self, [left, right]: &[Node; 2], env: &Env) -> Result<bool> {
+        Ok(self.truth(left, env)? == self.truth(right, env)?)
     }
 
     #[inline(never)]
@@ -126,13 +177,13 @@ impl Context<'_> {
 
     #[inline(never)]
     fn value_as_truth(&self, node: &Node, env: &Env) -> Result<bool> {
-        let value = self.eval(node, env)?;
+        let value = self.compute(node, env)?;
         value.as_bool().ok_or_else(|| node.expected("TRUE or FALSE", &value))
     }
 
     #[inline(never)]
     fn truth_as_value(&self, node: &Node, env: &Env) -> Result<Held<'static>> {
-        Ok(Value::bool(self.truth(node, env)?).into())
+        Ok(Value::bool(self.decide(node, env)?).into())
     }
 
     #[inline(never)]
@@ -161,7 +212,7 @@ impl Context<'_> {
     }
 
     #[inline(never)]
-    fn force<'e>(&'e self, thunk: &'e Thunk<'e>, frame: &'e Env<'e>) -> Result<Held<'e>> {
+    pub fn force<'e>(&'e self, thunk: &'e Thunk<'e>, frame: &'e Env<'e>) -> Result<Held<'e>> {
         if let Some(value) = self.cached(thunk) {
             return Ok(Held::borrow(value));
         }
@@ -174,10 +225,13 @@ impl Context<'_> {
     /// Two threads may both get here. They agree, because a constant's random numbers depend on its place alone.
     #[cold]
     fn first_evaluation<'e>(&'e self, constant: &'e Constant, env: &Env) -> Result<Held<'e>> {
-        let thread = super::context::Thread { seed: constant.node.span.range().start as u64, ..Default::default() };
-        thread.stack_floor.set(self.thread.stack_floor.get());
-        let stateless = Context::new(self.model, &thread, Side::Absent, Side::Absent);
-        let value = if constant.node.facts.random { &stateless } else { self }.value(&constant.node, env)?;
+        let value = if constant.node.facts.random {
+            let thread = Box::new(Thread { seed: constant.node.span.range().start as u64, ..Thread::default() });
+            thread.stack_floor.set(self.thread.stack_floor.get());
+            Context::new(self.model, &thread, Side::Absent, Side::Absent).value(&constant.node, env)?
+        } else {
+            self.value(&constant.node, env)?
+        };
         Ok(Held::borrow(constant.value.get_or_init(|| value.pinned())))
     }
 
@@ -236,6 +290,7 @@ impl Context<'_> {
 
     #[inline(never)]
     fn tuple(&self, items: &[Node], env: &Env) -> Result<Held<'static>> {
+        self.count_work(1);
         let mut tuple = Draft::new(Kind::Tuple, items.len());
         for (slot, item) in tuple.values().iter_mut().zip(items) {
             *slot = self.eval(item, env)?.into_value();
@@ -245,6 +300,7 @@ impl Context<'_> {
 
     #[inline(never)]
     fn record(&self, names: &Value, fields: &[(usize, Node)], env: &Env) -> Result<Held<'static>> {
+        self.count_work(2);
         let mut record = Draft::function(names);
         let slots = record.values();
         for (position, field) in fields {

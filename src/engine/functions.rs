@@ -23,6 +23,7 @@ impl Context<'_> {
                 .at(&node.span),
         })?;
         interrupt::check()?;
+        self.count_work(keys.len() + 1);
         let mut function = Draft::function(&domain);
         for (slot, key) in function.values().iter_mut().zip(keys) {
             *slot = self.at_key(over, key, env)?;
@@ -101,6 +102,9 @@ impl Context<'_> {
                 points.insert(place, (Arc::clone(constant), value.clone()));
                 Ok(value)
             }
+            (_, Some((thunk, scope))) if matches!(thunk.node.op, Op::Local(_)) => {
+                self.check_stack(node).and_then(|()| self.point(thunk.node, scope, key, node))
+            }
             (_, Some((thunk, scope))) => self.remembered_point(thunk, scope, key, node),
             _ => self.unfolded_point(function, env, key, node),
         }
@@ -166,6 +170,7 @@ impl Context<'_> {
             if positions.len() == update.path.len() {
                 let new = self.value(&update.value, &env.inner(&[Slot::Value(old)]))?;
                 if !new.is(old) {
+                    self.count_work(3 * positions.len());
                     function = replaced(function, &positions, new).into();
                 }
             }

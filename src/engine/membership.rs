@@ -41,6 +41,7 @@ impl Context<'_> {
 
     fn contains_all(&self, set: &Node, env: &Env, members: &[Value]) -> Result<bool> {
         let is_rule = matches!(set.facts.shape, Shape::Parameter | Shape::Range | Shape::Rule);
+        self.count_work(members.len());
         let is_passed = |set: &Node| set.facts.shape == Shape::Parameter;
         let place = |error: Error| if error.labels().is_empty() { error.at(&set.span) } else { error };
         match &set.op {

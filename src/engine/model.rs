@@ -1,5 +1,6 @@
 //! A spec with its constants bound, and the formulas that are compiled against it.
 
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -21,6 +22,8 @@ pub struct Model {
     variables: Vec<Name>,
     library: Mutex<Library>,
     ranks: OnceLock<Ranks>,
+    sites: AtomicU64,
+    effects: AtomicBool,
     pub(super) replacements: Replacements,
     /// The most calls that may be under way.
     pub(super) max_depth: usize,
@@ -41,6 +44,8 @@ impl Model {
             bindings: bindings.to_vec(),
             library: Mutex::default(),
             ranks: OnceLock::new(),
+            sites: AtomicU64::new(0),
+            effects: AtomicBool::new(false),
             registers: Mutex::default(),
             spec,
             limits,
@@ -86,6 +91,19 @@ impl Model {
 
     pub(super) fn bindings(&self) -> &[Binding] {
         &self.bindings
+    }
+
+    pub(super) fn new_site_number(&self) -> u64 {
+        self.sites.fetch_add(1, Relaxed)
+    }
+
+    pub(super) fn note_effects(&self) {
+        self.effects.store(true, Relaxed);
+    }
+
+    /// Whether an evaluation ahead of its turn could be noticed.
+    pub(super) fn has_effects(&self) -> bool {
+        self.effects.load(Relaxed)
     }
 
     pub(super) fn ranks(&self) -> &Ranks {

@@ -3,12 +3,15 @@
 use std::sync::{Arc, OnceLock};
 
 use super::Native;
+use super::memo::Site;
 use crate::base::{Error, Name, Span};
 use crate::tla::{Level, Symbol};
 use crate::value::{Form, Value};
 
 pub struct Node {
     pub op: Op,
+    /// Where its results are remembered.
+    pub site: Option<Arc<Site>>,
     pub facts: Facts,
     pub span: Span,
 }
@@ -21,7 +24,17 @@ pub struct Facts {
     pub shape: Shape,
     /// [`NOW`] and [`NEXT`]: the states in which this formula might give a variable its value.
     pub assigns: u8,
+    /// As a test within an action, it has alternatives.
+    pub branches: bool,
     pub random: bool,
+    /// It has a loop or a recursion.
+    pub costly: bool,
+    /// It reads something in another state than the current one.
+    pub shifts: bool,
+    /// It calls a definition that was still being compiled, so the other facts may be too modest.
+    pub unsettled: bool,
+    /// The variables that it names, other than as unchanged.
+    pub reads: u64,
     /// The outermost frame that is read.
     pub outermost: u32,
 }
@@ -165,13 +178,36 @@ pub enum Arithmetic {
 }
 
 impl Facts {
-    pub const CONSTANT: Self =
-        Self { level: Level::Constant, shape: Shape::Plain, assigns: 0, random: false, outermost: u32::MAX };
+    pub const CONSTANT: Self = Self {
+        level: Level::Constant,
+        shape: Shape::Plain,
+        assigns: 0,
+        branches: false,
+        random: false,
+        costly: false,
+        shifts: false,
+        unsettled: false,
+        reads: 0,
+        outermost: u32::MAX,
+    };
 
     /// The facts of an expression that has a part with these.
     pub fn with(self, part: Self) -> Self {
-        let (level, outermost) = (self.level.max(part.level), self.outermost.min(part.outermost));
-        Self { level, outermost, random: self.random || part.random, ..self }
+        Self {
+            level: self.level.max(part.level),
+            random: self.random || part.random,
+            costly: self.costly || part.costly,
+            shifts: self.shifts || part.shifts,
+            unsettled: self.unsettled || part.unsettled,
+            reads: self.reads | part.reads,
+            outermost: self.outermost.min(part.outermost),
+            ..self
+        }
+    }
+
+    /// The last bit stands for all further variables.
+    pub fn bit(variable: usize) -> u64 {
+        1 << variable.min(63)
     }
 }
 

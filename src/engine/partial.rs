@@ -28,6 +28,12 @@ impl<'a> Partial<'a> {
         self.open.get() == 0
     }
 
+    /// Whether nothing is assigned, and sets of its variables fit in 32 bits.
+    #[inline]
+    pub fn is_blank_and_small(&self) -> bool {
+        self.open.get() == self.entries.len() && self.entries.len() <= 32
+    }
+
     #[inline]
     pub fn has(&self, variable: usize) -> bool {
         self.entries[variable].assigned.get()
@@ -40,10 +46,17 @@ impl<'a> Partial<'a> {
 
     #[inline]
     pub fn get(&self, variable: usize) -> Option<Held<'a>> {
-        let entry = Some(&self.entries[variable]).filter(|entry| entry.assigned.get())?;
-        let Some(value) = entry.value.take() else { return Some(Held::borrow(&self.base[variable])) };
-        entry.value.set(Some(value.clone()));
-        Some(value.into())
+        let unchanged = || Held::borrow(&self.base[variable]);
+        self.has(variable).then(|| self.own_value(variable).map_or_else(unchanged, Held::from))
+    }
+
+    /// Nothing for a variable that is unchanged or open.
+    #[inline]
+    pub fn own_value(&self, variable: usize) -> Option<Value> {
+        let cell = &self.entries[variable].value;
+        let value = cell.take()?;
+        cell.set(Some(value.clone()));
+        Some(value)
     }
 
     /// No value means that of the base.
@@ -61,13 +74,37 @@ impl<'a> Partial<'a> {
         self.open.set(self.open.get() + 1);
     }
 
+    pub fn assigned_set(&self) -> u32 {
+        self.entries.iter().rev().fold(0, |set, entry| set << 1 | u32::from(entry.assigned.get()))
+    }
+
+    /// Of the assigned variables, the changed ones take the values in turn.
+    pub fn assign_all(&self, assigned: u32, changed: u32, values: &[Value]) {
+        let mut values = values.iter();
+        for (variable, entry) in self.entries.iter().enumerate() {
+            entry.assigned.set(assigned >> variable & 1 == 1);
+            if changed >> variable & 1 == 1 {
+                entry.value.set(values.next().cloned());
+            }
+        }
+        self.open.set(self.entries.len() - assigned.count_ones() as usize);
+    }
+
+    pub fn retract_all(&self) {
+        for entry in &self.entries {
+            entry.assigned.set(false);
+            entry.value.set(None);
+        }
+        self.open.set(self.entries.len());
+    }
+
     pub fn unassigned(&self) -> impl Iterator<Item = usize> {
         (0..self.entries.len()).filter(|&variable| !self.has(variable))
     }
 
     #[inline]
     pub fn state(&self) -> Option<State> {
-        let values = (0..self.entries.len()).map(|variable| self.get(variable).map_or(Value::FALSE, Held::into_value));
-        self.is_complete().then(|| State::from_values(values))
+        let value = |variable| self.own_value(variable).unwrap_or_else(|| self.base[variable].clone());
+        self.is_complete().then(|| State::from_values((0..self.entries.len()).map(value)))
     }
 }

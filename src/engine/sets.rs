@@ -28,6 +28,7 @@ impl Context<'_> {
     }
 
     fn gathered(&self, members: &mut [Value], node: &Node) -> Result<Held<'static>> {
+        self.count_work(members.len() + 1);
         self.model.make_set(members).map(Held::from).map_err(|error| error.at(&node.span))
     }
 
@@ -53,13 +54,16 @@ impl Context<'_> {
                 _ => self.any_set(operand, env)?.into_value(),
             });
         }
-        Ok(Value::set_of(form, &values, max_size).into())
+        let set = Value::set_of(form, &values, max_size);
+        self.count_work(set.as_set().map_or(0, <[Value]>::len));
+        Ok(set.into())
     }
 
     #[inline(never)]
     pub fn filter<'e>(&'e self, over: &'e Quantified, env: &'e Env<'e>) -> Result<Held<'e>> {
         let binder = &over.binders[0];
         let members = self.members(&binder.set, env)?;
+        self.count_work(members.size() as usize + 1);
         let mut kept = Values::new();
         members.any(|member| {
             if Self::bind(binder, member, env, |inner| self.truth(&over.body, inner))? {
@@ -119,6 +123,7 @@ impl Context<'_> {
             _ => return Ok(Value::set_of(Form::Cup, &[left.into_value(), right.into_value()], 0).into()),
         };
         let (size, place) = (first.len(), |error: crate::base::Error| error.at(&node.span));
+        self.count_work(2 + size / 2);
         if let [new] = second {
             let Err(at) = self.model.search(first, new).map_err(place)? else { return Ok(left) };
             self.model.check_size(size as u64 + 1).map_err(place)?;
@@ -147,6 +152,7 @@ impl Context<'_> {
         let base = self.any_set(left, env)?;
         let Some(members) = base.as_set() else { return self.restrict_unlisted(base, right, inside, env) };
         let other = if right.facts.shape == Shape::Rule { None } else { Some(self.any_set(right, env)?) };
+        self.count_work(members.len());
         let mut kept = SmallVec::<[&Value; 32]>::new();
         for member in members {
             let found = match &other {

@@ -52,17 +52,17 @@ impl<'a> Function<'a> {
         self.values.iter().enumerate().map(move |(at, value)| (self.key(at), value))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(self, key: &Value) -> Option<&'a Value> {
         self.values.get(self.position(key)?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn position(self, key: &Value) -> Option<usize> {
         match self.keys() {
             None => Some((key.as_int()? as usize).wrapping_sub(1)).filter(|&at| at < self.len()),
             Some(keys) if key.is_scalar() && keys.len() <= SCAN => keys.iter().position(|known| known.is(key)),
-            Some(keys) => keys.binary_search(key).ok(),
+            Some(keys) => search(keys, key),
         }
     }
 
@@ -80,4 +80,9 @@ impl<'a> Function<'a> {
     pub(super) fn of_slots(slots: &'a [Value]) -> Self {
         Self { domain: slots.first(), values: slots.get(1..).unwrap_or_default() }
     }
+}
+
+#[inline(never)]
+fn search(keys: &[Value], key: &Value) -> Option<usize> {
+    keys.binary_search(key).ok()
 }

@@ -6,6 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Kind, Value};
 
+const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// An order that also says whether two values first differ in a way that TLC may refuse to compare.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(i8)]
@@ -78,6 +80,17 @@ impl Value {
         combine(Kind::Tuple, items)
     }
 
+    /// One step of the fingerprint of a list of values, which starts and ends with [`Self::mixed`].
+    #[inline]
+    pub fn folded_into(&self, hash: u64) -> u64 {
+        (hash ^ self.fingerprint()).wrapping_mul(ODD).rotate_left(29)
+    }
+
+    #[inline]
+    pub fn mixed(word: u64) -> u64 {
+        mix(word)
+    }
+
     fn first_fingerprint(&self) -> u64 {
         let hash = combine(self.kind(), self.slots().iter());
         if let Some(cell) = self.hash_cell() {
@@ -135,9 +148,8 @@ pub fn mix(word: u64) -> u64 {
 
 #[inline]
 fn combine<'a>(kind: Kind, slots: impl ExactSizeIterator<Item = &'a Value>) -> u64 {
-    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
     let seed = ((slots.len() as u64) << 3 | kind as u64).wrapping_mul(ODD);
-    mix(slots.fold(seed, |hash, slot| (hash ^ slot.fingerprint()).wrapping_mul(ODD).rotate_left(29)))
+    mix(slots.fold(seed, |hash, slot| slot.folded_into(hash)))
 }
 
 impl PartialEq for Value {

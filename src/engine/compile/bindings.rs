@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::base::{Error, Result, did_you_mean};
-use crate::tla::{Binding, Bound, Literal, Reference, Spec, Symbol, SymbolId, SymbolKind, Word};
+use crate::tla::{Binding, Bound, Instance, Literal, Reference, Spec, Symbol, SymbolId, SymbolKind, Word};
 use crate::value::Value;
 
 #[derive(Default)]
@@ -56,8 +56,8 @@ impl Replacements {
         Ok(Self(all))
     }
 
-    pub fn of(&self, reference: &Reference) -> Option<&Replacement> {
-        self.0.get(&as_written(reference)).or_else(|| self.0.get(&(reference.symbol.id, None)))
+    pub fn of(&self, spec: &Spec, reference: &Reference) -> Option<&Replacement> {
+        self.0.get(&as_written(spec, reference)).or_else(|| self.0.get(&(reference.symbol.id, None)))
     }
 
     pub fn check_constants(&self, spec: &Spec) -> Result<()> {
@@ -72,17 +72,26 @@ pub fn unbound(constant: &Symbol) -> Error {
         .help(format!("give it one, as in `const {0} = 3`, or make it a model value with `values {0}`", constant.name))
 }
 
-/// An unnamed instance of a module without parameters makes no copy of its definitions.
-fn as_written(reference: &Reference) -> Key {
+/// SANY makes no copy of a definition for a plain `INSTANCE`, unless its module has something to substitute.
+fn as_written(spec: &Spec, reference: &Reference) -> Key {
+    fn builds_on(spec: &Spec, module: &str, base: &str) -> bool {
+        module == base
+            || spec.module(module).is_some_and(|module| module.extends.iter().any(|next| builds_on(spec, next, base)))
+    }
+    let copies = |instance: &Instance| {
+        let before = &instance.span.file.text[..instance.span.range().start];
+        let is_local = instance.span.text().starts_with("LOCAL") || before.trim_end().ends_with("LOCAL");
+        let mut substituted = instance.substitutions.iter().map(|(declared, _)| &declared.module);
+        instance.name.is_some() || is_local || substituted.any(|base| builds_on(spec, &reference.symbol.module, base))
+    };
     let instances = reference.through.iter().map(|hop| &hop.instance);
-    let copies = instances.filter(|instance| instance.name.is_some() || !instance.substitutions.is_empty());
-    (reference.symbol.id, Some(copies.map(|instance| instance.id).collect()))
+    (reference.symbol.id, Some(instances.filter(|instance| copies(instance)).map(|instance| instance.id).collect()))
 }
 
 fn target(spec: &Spec, binding: &Binding) -> Result<Option<(Key, Reference)>> {
     let Word { name, span } = &binding.name;
     let found = match &binding.module {
-        None => spec.lookup(name).map(|reference| (as_written(&reference), reference)),
+        None => spec.lookup(name).map(|reference| (as_written(spec, &reference), reference)),
         Some(module) => {
             let missing = || Error::input(format!("the spec uses no module `{module}`")).at(span);
             let reference = spec.module(module).ok_or_else(missing)?.lookup(name);

@@ -16,7 +16,17 @@ pub fn of(op: &Op) -> Facts {
         }
         _ => facts.level,
     };
-    Facts { shape: shape(op), assigns: assigns(op), ..facts }
+    if let Op::Variable(variable) | Op::Primed(variable) = op {
+        facts.reads |= Facts::bit(*variable);
+    }
+    facts.costly |= super::sites::is_loop(op);
+    facts.shifts |= facts.level == Level::Action || matches!(op, Op::Enabled(_));
+    (facts.assigns, facts.branches) = (own_assigns(op), matches!(op, Op::Or(_) | Op::Exists(_)));
+    each_subformula(op, &mut |part| {
+        facts.assigns |= part.facts.assigns;
+        facts.branches |= part.facts.branches;
+    });
+    Facts { shape: shape(op), ..facts }
 }
 
 /// Of a call, given the facts of the callee's body.
@@ -56,8 +66,7 @@ fn shape(op: &Op) -> Shape {
     }
 }
 
-fn assigns(op: &Op) -> u8 {
-    let any = |nodes: &mut dyn Iterator<Item = &Node>| nodes.fold(0, |sides, node| sides | node.facts.assigns);
+fn own_assigns(op: &Op) -> u8 {
     match op {
         Op::Equal(sides) | Op::In(sides) | Op::Subset(sides) => match sides[0].facts.shape {
             Shape::Variable => NOW,
@@ -66,12 +75,19 @@ fn assigns(op: &Op) -> u8 {
             _ => 0,
         },
         Op::Unchanged(_) | Op::Kept(_) | Op::Compose(_) => NEXT,
-        Op::And(parts) | Op::Or(parts) => any(&mut parts.iter()),
-        Op::Exists(over) | Op::Forall(over) => over.body.facts.assigns,
-        Op::Implies(sides) => sides[1].facts.assigns,
-        Op::Let(_, body) | Op::Lambda(_, body) => body.facts.assigns,
-        Op::If(parts) => any(&mut parts[1..].iter()),
-        Op::Case(arms, other) => any(&mut arms.iter().map(|[_, value]| value).chain(other.as_deref())),
         _ => 0,
+    }
+}
+
+/// The operands that are run as actions when the whole is.
+fn each_subformula(op: &Op, visit: &mut dyn FnMut(&Node)) {
+    match op {
+        Op::And(parts) | Op::Or(parts) => parts.iter().for_each(visit),
+        Op::Exists(over) | Op::Forall(over) => visit(&over.body),
+        Op::Implies(sides) => visit(&sides[1]),
+        Op::Let(_, body) | Op::Lambda(_, body) => visit(body),
+        Op::If(parts) => parts[1..].iter().for_each(visit),
+        Op::Case(arms, other) => arms.iter().map(|[_, value]| value).chain(other.as_deref()).for_each(visit),
+        _ => {}
     }
 }

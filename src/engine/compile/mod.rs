@@ -3,6 +3,7 @@
 mod bindings;
 mod facts;
 mod references;
+mod sites;
 
 use std::sync::{Arc, OnceLock};
 
@@ -10,6 +11,7 @@ pub use bindings::Replacements;
 pub use references::Library;
 
 use self::references::{ROOT, ScopeId};
+use self::sites::Mention;
 use super::Model;
 use super::context::stack_position;
 use super::node::{Binder, Constant, Facts, NEXT, NOW, Node, Op, Place, Quantified, Shape, Update};
@@ -32,8 +34,10 @@ struct Body {
     depth: u32,
     /// The frame of `@`.
     old: Option<u32>,
+    mentions: Vec<Mention>,
 }
 
+#[derive(Clone)]
 struct Local {
     symbol: SymbolId,
     frame: u32,
@@ -45,11 +49,11 @@ struct Local {
 }
 
 /// What a name might do when the caller decides what it stands for.
-const PASSED: Facts = Facts { shape: Shape::Parameter, assigns: NOW | NEXT, ..Facts::CONSTANT };
+const PASSED: Facts = Facts { shape: Shape::Parameter, assigns: NOW | NEXT, branches: true, ..Facts::CONSTANT };
 
 impl Body {
     fn new(scope: ScopeId, parameters: &[Arc<Symbol>], facts: Facts) -> Self {
-        let mut body = Self { scope, locals: Vec::new(), depth: 0, old: None };
+        let mut body = Self { scope, locals: Vec::new(), depth: 0, old: None, mentions: Vec::new() };
         body.push_frame(parameters, facts);
         body
     }
@@ -103,6 +107,12 @@ impl<'a> Compiler<'a> {
     }
 
     fn expression(&mut self, expr: &Expr) -> Result<Node> {
+        let first_mention = self.body.mentions.len();
+        let node = self.translate(expr)?;
+        Ok(if sites::is_loop(&node.op) { self.with_site(node, first_mention) } else { node })
+    }
+
+    fn translate(&mut self, expr: &Expr) -> Result<Node> {
         let span = &expr.span;
         let fail = |error: Error| Op::Fail(error.at(span));
         self.check_stack(span)?;
@@ -174,18 +184,22 @@ impl<'a> Compiler<'a> {
 
     /// Evaluated once if it is constant and names nothing that is bound outside it.
     fn node_with(&self, facts: Facts, op: Op, span: &Span) -> Node {
-        let node = Node { op, facts, span: span.clone() };
+        let node = Node { op, site: None, facts, span: span.clone() };
         if facts.random { node } else { self.cached_if_constant(node) }
     }
 
     fn cached_if_constant(&self, node: Node) -> Node {
         let is_leaf = matches!(node.op, Op::Literal(_) | Op::Constant(_) | Op::Lambda(..) | Op::Fail(_));
-        if is_leaf || node.facts.level > Level::Constant || node.facts.outermost < self.body.depth {
+        if is_leaf
+            || node.facts.unsettled
+            || node.facts.level > Level::Constant
+            || node.facts.outermost < self.body.depth
+        {
             return node;
         }
         let shape = if node.facts.shape == Shape::Parameter { Shape::Plain } else { node.facts.shape };
         let (facts, span) = (Facts { shape, ..Facts::CONSTANT }, node.span.clone());
-        Node { op: Op::Constant(Arc::new(Constant { node, value: OnceLock::new() })), facts, span }
+        Node { op: Op::Constant(Arc::new(Constant { node, value: OnceLock::new() })), site: None, facts, span }
     }
 
     fn all(&mut self, exprs: &[Expr]) -> Result<Box<[Node]>> {
@@ -222,7 +236,10 @@ impl<'a> Compiler<'a> {
         let op = match operator {
             Binary::Implies => Op::Implies(sides),
             Binary::Equivalent => Op::Equivalent(sides),
-            Binary::Equal => Op::Equal(sides),
+            Binary::Equal => match (&sides[0].op, &sides[1].op) {
+                (Op::Primed(after), Op::Variable(before)) if after == before => Op::Kept([*before].into()),
+                _ => Op::Equal(sides),
+            },
             Binary::NotEqual => Op::Not(Box::new(self.node(Op::Equal(sides), span))),
             Binary::In => Op::In(sides),
             Binary::NotIn => Op::Not(Box::new(self.node(Op::In(sides), span))),
@@ -255,7 +272,7 @@ impl<'a> Compiler<'a> {
                 parameters => self.lambda(parameters, &definition.body, &definition.span)?,
             };
             let local = &mut self.body.locals[position];
-            local.facts = Facts { outermost: u32::MAX, ..node.facts };
+            local.facts = Facts { outermost: u32::MAX, reads: 0, ..node.facts };
             local.constant = if let Op::Constant(constant) = &node.op { Some(Arc::clone(constant)) } else { None };
             nodes.push(node);
         }
@@ -320,13 +337,14 @@ impl<'a> Compiler<'a> {
         Ok(Update { path, value })
     }
 
-    fn old(&self, span: &Span) -> Node {
+    fn old(&mut self, span: &Span) -> Node {
         let Some(frame) = self.body.old else {
             return self.node(
                 Op::Fail(Error::unsupported("the embedded engine cannot pass `@` into an INSTANCE").at(span)),
                 span,
             );
         };
+        self.body.mentions.push(Mention { frame, index: 0, is_operator: false });
         self.node_with(Facts { outermost: frame, ..Facts::CONSTANT }, Op::Local(self.body.place(frame, 0)), span)
     }
 }

@@ -8,11 +8,13 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::bindings::Replacement;
+use super::sites::Mention;
 use super::{Body, Compiler, PASSED, facts};
 use crate::base::{Error, Result, Span};
+use crate::engine::memo::Site;
 use crate::engine::natives;
 use crate::engine::node::{Facts, Node, Op, Procedure, Shape};
-use crate::tla::{Definition, Expr, ExprKind, Hop, Instance, Reference, Symbol, SymbolId, SymbolKind};
+use crate::tla::{Definition, Expr, ExprKind, Hop, Instance, Level, Reference, Symbol, SymbolId, SymbolKind};
 use crate::value::Value;
 
 /// The position of a scope in the library, plus one.
@@ -29,6 +31,8 @@ pub struct Library {
     unsettled: Vec<Key>,
     /// The oldest of them that the current procedure reaches.
     oldest_reached: usize,
+    /// The sites that call them.
+    pub(super) unsettled_sites: Vec<Arc<Site>>,
 }
 
 type Key = (ScopeId, SymbolId);
@@ -82,9 +86,13 @@ impl Compiler<'_> {
         self.lambda(&parameters, &body, span)
     }
 
-    fn local(&self, symbol: &Symbol, arguments: Box<[Node]>, span: &Span) -> Result<Node> {
+    fn local(&mut self, symbol: &Symbol, arguments: Box<[Node]>, span: &Span) -> Result<Node> {
         let missing = || Error::input(format!("`{}` has no meaning here", symbol.name)).at(span);
-        let local = self.body.local(symbol).ok_or_else(missing)?;
+        let local = self.body.local(symbol).ok_or_else(missing)?.clone();
+        if local.constant.is_none() {
+            let is_operator = !symbol.parameters.is_empty();
+            self.body.mentions.push(Mention { frame: local.frame, index: local.index, is_operator });
+        }
         let place = self.body.place(local.frame, local.index);
         let facts = Facts { outermost: local.frame, ..local.facts };
         Ok(match (&local.constant, local.part) {
@@ -113,7 +121,7 @@ impl Compiler<'_> {
                 scope = *parent;
             }
         }
-        match self.model.replacements.of(reference) {
+        match self.model.replacements.of(self.model.spec(), reference) {
             Some(Replacement::Definition(other)) => self.global(ROOT, other, arguments, span),
             Some(Replacement::Value(value)) => Ok(self.node(Op::Literal(value.clone()), span)),
             Some(Replacement::Table(rows)) => {
@@ -139,6 +147,9 @@ impl Compiler<'_> {
             return Ok(self.node(Op::Fail(super::bindings::unbound(symbol).at(site.span)), site.span));
         };
         if let Some(native) = natives::find(definition) {
+            if native.has_effects(symbol) {
+                self.model.note_effects();
+            }
             let op = native.applied(symbol, self.all(site.arguments)?, site.span);
             return Ok(self.node_with(facts::of(&op).with(native.facts()), op, site.span));
         }
@@ -164,8 +175,7 @@ impl Compiler<'_> {
         let entry = &self.library.procedures[&key];
         let (procedure, mut callee) = (Arc::clone(&entry.procedure), entry.facts);
         if let Some(position) = entry.unsettled {
-            // Its level is not known yet, so nothing around this call may be taken for a constant.
-            callee = Facts { shape: facts::shape_before_compiling(body), outermost: 0, ..PASSED };
+            callee = Facts { shape: facts::shape_before_compiling(body), unsettled: true, costly: true, ..PASSED };
             self.library.oldest_reached = self.library.oldest_reached.min(position);
         }
         match procedure.body.get().map(|body| &body.op) {
@@ -203,9 +213,13 @@ impl Compiler<'_> {
         self.library.procedures.insert(key, entry);
         self.library.unsettled.push(key);
 
+        let first_site = self.library.unsettled_sites.len();
         let mut node = self.expression(body)?;
         if procedure.parameters.is_empty() {
             node = self.cached_if_constant(node);
+        }
+        if node.facts.costly || node.facts.level == Level::Action {
+            node = self.with_site(node, 0);
         }
         self.body = caller;
         let library = &mut *self.library;
@@ -215,13 +229,14 @@ impl Compiler<'_> {
             let group = library.unsettled.split_off(position);
             let shared = group.iter().fold(Facts::CONSTANT, |all, key| all.with(library.procedures[key].facts));
             for key in group {
-                library
-                    .procedures
-                    .entry(key)
-                    .and_modify(|entry| (entry.facts, entry.unsettled) = (entry.facts.with(shared), None));
+                let settle = |entry: &mut Entry| {
+                    (entry.facts, entry.unsettled) = (Facts { unsettled: false, ..entry.facts.with(shared) }, None)
+                };
+                library.procedures.entry(key).and_modify(settle);
             }
+            library.unsettled_sites.split_off(first_site).iter().for_each(|site| self.settle_site(site, shared));
         }
-        library.oldest_reached = library.oldest_reached.min(reached_before);
+        self.library.oldest_reached = self.library.oldest_reached.min(reached_before);
         Ok(())
     }
 

@@ -38,6 +38,7 @@ impl<'a> Call<'a> {
         node: &Node,
         env: &Env,
     ) -> Result<Held<'static>> {
+        context.count_work(1);
         let call = Call { context, arguments, env, name: &builtin.name };
         (builtin.run)(&call).map(Held::from).map_err(|error| node.on_stack(error))
     }

@@ -68,6 +68,11 @@ impl Intrinsic {
         }
     }
 
+    /// Whether to evaluate it changes what later evaluations give.
+    pub fn has_effects(self, symbol: &Symbol) -> bool {
+        matches!(self, Self::Random(_) | Self::Volatile(_)) && !matches!(&*symbol.name, "TLCGet" | "TLCGetOrDefault")
+    }
+
     pub fn facts(self) -> Facts {
         let level = if matches!(self, Self::Volatile(_)) { Level::Temporal } else { Level::Constant };
         Facts { level, random: matches!(self, Self::Random(_)), ..Facts::CONSTANT }

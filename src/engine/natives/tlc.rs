@@ -108,8 +108,11 @@ fn register(call: &Call) -> Result<Option<Value>> {
 
 fn get(call: &Call) -> Result<Value> {
     let name = call.value(0)?;
-    if name.as_str() == Some("level") {
-        return super::integer(call.context.thread.level as i64);
+    match name.as_str() {
+        Some("level") => return super::integer(call.context.thread.level as i64),
+        // The switch by which TLC evaluates `\cdot`, as this engine always does.
+        Some("-Dtlc2.tool.impl.Tool.cdot") => return Ok(Value::string("true")),
+        _ => {}
     }
     register(call)?
         .ok_or_else(|| Error::input(format!("`TLCGet({name})` is read before `TLCSet` has given it a value")))
