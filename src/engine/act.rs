@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::binders::Members;
 use super::context::{Context, Side};
-use super::env::Env;
+use super::env::{Env, Slot};
 use super::memo::Question;
 use super::node::{NEXT, NOW, Node, Op, Quantified, Shape};
 use super::partial::Partial;
@@ -78,11 +78,29 @@ impl<'a> Actor<'a> {
     #[inline(never)]
     fn any(&self, parts: &[Node], env: &Env, then: Then) -> Result<bool> {
         for part in parts {
-            if self.act(part, env, then)? {
+            if !self.is_plainly_disabled(part, env) && self.act(part, env, then)? {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// Most actions fail at a first conjunct such as `pc[self] = "a"`, which this reads without making the call.
+    #[inline]
+    fn is_plainly_disabled(&self, node: &Node, env: &Env) -> bool {
+        let Op::Call(procedure, arguments) = &node.op else { return false };
+        let (Op::And(parts), [Node { op: Op::Local(place), .. }]) = (&procedure.body().op, &**arguments) else {
+            return false;
+        };
+        let (Some(Op::Equal(sides)), Slot::Value(argument)) =
+            (parts.first().map(|first| &first.op), env.find(*place).0)
+        else {
+            return false;
+        };
+        let slots = std::mem::ManuallyDrop::new([Slot::Value(argument)]);
+        let frame = Env { slots: &*slots, parent: None };
+        let values = self.context.peek(&sides[0], &frame).zip(self.context.peek(&sides[1], &frame));
+        values.is_some_and(|(left, right)| matches!(self.context.model.equal(left, right), Ok(false)))
     }
 
     #[inline(never)]

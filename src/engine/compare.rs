@@ -16,7 +16,7 @@ impl Model {
     pub(super) fn equal(&self, left: &Value, right: &Value) -> Result<bool> {
         if left.is(right) {
             Ok(true)
-        } else if left.is_plainly_like(right) {
+        } else if left.is_plainly_like(right) || left.is_untyped_model() {
             Ok(false)
         } else {
             self.equal_further(left, right)
@@ -24,7 +24,7 @@ impl Model {
     }
 
     fn equal_further(&self, left: &Value, right: &Value) -> Result<bool> {
-        if left.is_untyped_model() || right.is_untyped_model() {
+        if right.is_untyped_model() {
             return Ok(false);
         }
         self.compare(left, right).map(Ordering::is_eq)

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -127,7 +128,10 @@ impl<'a> Context<'a> {
     }
 
     #[inline(always)]
-    fn argument<'e>(&self, node: &'e Node, env: &'e Env<'e>) -> Slot<'e> {
+    fn argument<'e>(&'e self, node: &'e Node, env: &'e Env<'e>, by_value: bool) -> Slot<'e> {
+        if let Some(value) = (by_value && node.facts.is_path).then(|| self.peek(node, env)).flatten() {
+            return Slot::Value(value);
+        }
         match &node.op {
             Op::Literal(value) => Slot::Value(value),
             Op::Local(place) => match env.find(*place).0 {
@@ -207,7 +211,8 @@ impl<'a> Context<'a> {
             }
         };
         let is_let = matches!(node.op, Op::Let(..));
-        let slot = |node| if is_let { self.thunk(node, None) } else { self.argument(node, env) };
+        let by_value = matches!(&node.op, Op::Call(procedure, _) if procedure.takes_values.load(Relaxed));
+        let slot = |node| if is_let { self.thunk(node, None) } else { self.argument(node, env, by_value) };
         self.deeper(node, usize::from(!is_let), || Self::framed(arguments, slot, parent, |frame| then(body, frame)))
     }
 

@@ -22,11 +22,36 @@ impl Context<'_> {
                 (Slot::Value(value), _) => Ok(Held::borrow(value)),
                 (Slot::Lazy(thunk), frame) => self.force(thunk, frame),
             },
+            Op::Index(operands) => match node.facts.is_path.then(|| self.peek_inside(operands, env)).flatten() {
+                Some(value) => Ok(Held::borrow(value)),
+                None => self.index(operands, node, env),
+            },
             _ => match self.awake_site(node) {
                 Some(site) => self.remembered_value(site, node, env),
                 None => self.compute(node, env),
             },
         }
+    }
+
+    /// The value of a path, if it lies ready in memory.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn peek<'e>(&'e self, node: &'e Node, env: &'e Env<'e>) -> Option<&'e Value> {
+        match &node.op {
+            Op::Literal(value) => Some(value),
+            Op::Variable(variable) => self.state.get(*variable),
+            Op::Local(place) => match env.find(*place).0 {
+                Slot::Value(value) => Some(value),
+                Slot::Lazy(thunk) => self.cached(thunk),
+            },
+            Op::Index(operands) => self.peek_inside(operands, env),
+            Op::Constant(constant) => constant.value.get(),
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn peek_inside<'e>(&'e self, [function, key]: &'e [Node; 2], env: &'e Env<'e>) -> Option<&'e Value> {
+        self.peek(function, env)?.applied_to(self.peek(key, env)?)
     }
 
     /// That of a node whose value needs no next state.
@@ -104,6 +129,9 @@ impl Context<'_> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn truth(&self, node: &Node, env: &Env) -> Result<bool> {
+        if let Op::Equal(sides) = &node.op {
+            return self.equality(sides, node, env);
+        }
         match self.awake_site(node) {
             Some(site) => self.remembered_truth(site, node, env),
             None => self.decide(node, env),
@@ -256,6 +284,13 @@ impl Context<'_> {
 
     #[inline(never)]
     fn equality(&self, [left, right]: &[Node; 2], node: &Node, env: &Env) -> Result<bool> {
+        if left.facts.is_path
+            && right.facts.is_path
+            && let Some(left) = self.peek(left, env)
+            && let Some(right) = self.peek(right, env)
+        {
+            return self.model.equal(left, right).map_err(|error| error.at(&node.span));
+        }
         let (left, right) = (self.eval(left, env)?, self.eval(right, env)?);
         self.model.equal(&left, &right).map_err(|error| error.at(&node.span))
     }

@@ -58,7 +58,7 @@ impl Context<'_> {
             return self.point(function, env, &*self.eval(key, env)?, node).map(Held::from);
         }
         let (function, key) = (self.eval(function, env)?, self.eval(key, env)?);
-        function.part(|function| function.as_function()?.get(&key)).ok_or_else(|| inapplicable(&function, &key, node))
+        function.part(|function| function.applied_to(&key)).ok_or_else(|| inapplicable(&function, &key, node))
     }
 
     #[inline]
@@ -78,8 +78,7 @@ impl Context<'_> {
     fn point(&self, function: &Node, env: &Env, key: &Value, node: &Node) -> Result<Value> {
         if !self.is_unbuilt(function, env) {
             let function = self.eval(function, env)?;
-            let found = function.as_function().and_then(|function| function.get(key));
-            return found.cloned().ok_or_else(|| inapplicable(&function, key, node));
+            return function.applied_to(key).cloned().ok_or_else(|| inapplicable(&function, key, node));
         }
         match (&function.op, function.thunk(env)) {
             (Op::Function(over), _) => {

@@ -22,7 +22,11 @@ struct Computed<'a>(&'a Model, &'a [Value]);
 impl Context<'_> {
     #[inline(never)]
     pub fn membership(&self, [member, set]: &[Node; 2], env: &Env) -> Result<bool> {
-        self.contains(set, env, &*self.eval(member, env)?)
+        let member = self.eval(member, env)?;
+        match set.facts.is_path.then(|| self.peek(set, env)).flatten() {
+            Some(listed) => self.model.contains(listed, &member).map_err(|error| error.at(&set.span)),
+            None => self.contains(set, env, &member),
+        }
     }
 
     #[inline(never)]
@@ -121,12 +125,17 @@ impl Context<'_> {
 impl Model {
     #[inline]
     pub(super) fn contains(&self, set: &Value, member: &Value) -> Result<bool> {
-        /// Up to this many members, comparing words one by one beats a binary search.
+        /// Up to this many members, comparing words or fingerprints one by one beats a binary search.
         const SCAN: usize = 16;
         let Some(members) = set.as_set() else { return self.contains_unlisted(set, member) };
         match members.last() {
             Some(last) if member.is_scalar() && members.len() <= SCAN => {
                 Ok(members.iter().any(|known| known.is(member)) || self.equal(member, last)?)
+            }
+            Some(last) if members.len() <= 2 * SCAN && members.len() > 2 => {
+                let wanted = member.fingerprint();
+                Ok(members.iter().any(|known| known.fingerprint() == wanted && known == member)
+                    || self.equal(member, last)?)
             }
             _ => Ok(self.search(members, member)?.is_ok()),
         }

@@ -20,7 +20,7 @@ const RECORDS: usize = 1 << 10;
 const FIRST_RUNS: u16 = 32;
 const TRIES_IN_A_ROUND: u16 = 512;
 /// In units of [`super::context::Thread::work`].
-const LOOKUP_COST: u64 = 2;
+const LOOKUP_COST: u64 = 3;
 const LONGEST_SLEEP: u8 = 8;
 /// The most members of a result that is kept.
 const LARGEST_RESULT: usize = 512;

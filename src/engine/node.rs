@@ -1,5 +1,6 @@
 //! Compiled expressions: names are slots, instances are applied, and calls point at their callee.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use super::Native;
@@ -26,10 +27,12 @@ pub struct Facts {
     pub assigns: u8,
     /// As a test within an action, it has alternatives.
     pub branches: bool,
+    /// It is a name or a literal, or a part of one: something that [`super::context::Context::peek`] may find.
+    pub is_path: bool,
     pub random: bool,
     /// It has a loop or a recursion.
     pub costly: bool,
-    /// It reads something in another state than the current one.
+    /// It reads more than a bare variable in another state than the current one.
     pub shifts: bool,
     /// It calls a definition that was still being compiled, so the other facts may be too modest.
     pub unsettled: bool,
@@ -132,6 +135,8 @@ pub struct Procedure {
     pub parameters: Box<[Arc<Symbol>]>,
     /// Empty only while it is compiled.
     pub body: OnceLock<Node>,
+    /// Whether it only reads its arguments, in the state of the call, so that their values will do.
+    pub takes_values: AtomicBool,
 }
 
 pub struct Builtin {
@@ -183,6 +188,7 @@ impl Facts {
         shape: Shape::Plain,
         assigns: 0,
         branches: false,
+        is_path: false,
         random: false,
         costly: false,
         shifts: false,

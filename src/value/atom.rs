@@ -16,6 +16,7 @@ pub struct Atom {
     prefix: u64,
     pub(super) hash: u64,
     text: &'static str,
+    model_type: Option<u8>,
 }
 
 impl Atom {
@@ -32,7 +33,8 @@ impl Atom {
         let mut words = text.as_bytes().chunks(8).map(big_endian).peekable();
         let prefix = words.peek().copied().unwrap_or(0);
         let hash = words.fold(mix(!(text.len() as u64)), |hash, word| mix(hash ^ word));
-        let atom = Box::leak(Box::new(Atom { prefix, hash, text }));
+        let model_type = if let [letter, b'_', _, ..] = text.as_bytes() { Some(*letter) } else { None };
+        let atom = Box::leak(Box::new(Atom { prefix, hash, text, model_type }));
         all.insert(text, atom);
         atom
     }
@@ -42,11 +44,9 @@ impl Atom {
     }
 
     /// TLC takes a model value such as `p_1` to be of type `p`.
+    #[inline]
     pub fn model_type(&self) -> Option<u8> {
-        match self.text.as_bytes() {
-            [letter, b'_', _, ..] => Some(*letter),
-            _ => None,
-        }
+        self.model_type
     }
 
     #[inline]

@@ -118,6 +118,15 @@ impl Value {
         self.slots_of(Kind::Function).map(Function::of_slots).or_else(|| self.as_tuple().map(Function::of_tuple))
     }
 
+    /// Nothing outside the domain, or if this is no function.
+    #[inline(always)]
+    pub fn applied_to(&self, key: &Value) -> Option<&Value> {
+        if let Some(items) = self.as_tuple() {
+            return items.get((key.as_int()? as usize).wrapping_sub(1));
+        }
+        Function::of_slots(self.slots_of(Kind::Function)?).get(key)
+    }
+
     pub fn as_symbolic(&self) -> Option<Symbolic<'_>> {
         self.slots_of(Kind::Symbolic).map(Symbolic::of_slots)
     }

@@ -50,19 +50,22 @@ impl Comparison {
 
 impl Value {
     /// By kind, then by size, then slot by slot. Text is alphabetical.
-    #[inline]
+    #[inline(always)]
     pub fn compare(&self, other: &Value) -> Comparison {
         if self.is(other) {
             Comparison::Equal
         } else if let (Some(left), Some(right)) = (self.as_int(), other.as_int()) {
             Comparison::like(left.cmp(&right))
+        } else if let (Some(left), Some(right), true) = (self.atom(), other.atom(), self.has_tag_of(other)) {
+            let unlike = left.model_type() != right.model_type() && !self.is_plainly_like(other);
+            Comparison::new(left.alphabetical(right), unlike && left.model_type().and(right.model_type()).is_some())
         } else {
             self.compare_further(other)
         }
     }
 
     /// 64 well-mixed bits, the same in every process. A collection computes them once.
-    #[inline]
+    #[inline(always)]
     pub fn fingerprint(&self) -> u64 {
         match (self.hash_cell(), self.atom()) {
             (Some(cell), _) => match cell.load(Relaxed) {
@@ -91,6 +94,7 @@ impl Value {
         mix(word)
     }
 
+    #[inline(never)]
     fn first_fingerprint(&self) -> u64 {
         let hash = combine(self.kind(), self.slots().iter());
         if let Some(cell) = self.hash_cell() {
@@ -100,13 +104,9 @@ impl Value {
     }
 
     fn compare_further(&self, other: &Value) -> Comparison {
-        let (kind, other_kind) = (self.kind(), other.kind());
-        if kind != other_kind {
+        let kind = self.kind();
+        if kind != other.kind() {
             return self.compare_kinds(other);
-        }
-        if let (Some(left), Some(right)) = (self.atom(), other.atom()) {
-            let unlike = kind == Kind::Model && left.model_type().is_some_and(|own| Some(own) != right.model_type());
-            return Comparison::new(left.alphabetical(right), unlike);
         }
         if self.is_scalar() {
             return Comparison::like(self.bits().cmp(&other.bits()));
@@ -123,6 +123,7 @@ impl Value {
         if kind == Kind::Symbolic { Comparison::new(found.ordering(), true) } else { found }
     }
 
+    #[inline(never)]
     fn compare_kinds(&self, other: &Value) -> Comparison {
         if let (Some(left), Some(right)) = (self.as_function(), other.as_function()) {
             let by_size = left.len().cmp(&right.len());

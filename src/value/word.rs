@@ -122,7 +122,12 @@ impl Value {
     /// Whether both are Booleans, both integers or both strings.
     #[inline]
     pub fn is_plainly_like(&self, other: &Value) -> bool {
-        self.is_scalar() && self.0.get() & TAG == other.0.get() & TAG && self.0.get() & TAG != MODEL
+        self.is_scalar() && self.has_tag_of(other) && self.0.get() & TAG != MODEL
+    }
+
+    #[inline]
+    pub(super) fn has_tag_of(&self, other: &Value) -> bool {
+        self.0.get() & TAG == other.0.get() & TAG
     }
 
     /// Such a value can be compared with any other.

@@ -20,7 +20,7 @@ pub fn of(op: &Op) -> Facts {
         facts.reads |= Facts::bit(*variable);
     }
     facts.costly |= super::sites::is_loop(op);
-    facts.shifts |= facts.level == Level::Action || matches!(op, Op::Enabled(_));
+    facts.shifts |= matches!(op, Op::Prime(_) | Op::Unchanged(_) | Op::Enabled(_) | Op::Compose(_));
     (facts.assigns, facts.branches) = (own_assigns(op), matches!(op, Op::Or(_) | Op::Exists(_)));
     each_subformula(op, &mut |part| {
         facts.assigns |= part.facts.assigns;

@@ -184,7 +184,12 @@ impl<'a> Compiler<'a> {
 
     /// Evaluated once if it is constant and names nothing that is bound outside it.
     fn node_with(&self, facts: Facts, op: Op, span: &Span) -> Node {
-        let node = Node { op, site: None, facts, span: span.clone() };
+        let is_path = match &op {
+            Op::Literal(_) | Op::Constant(_) | Op::Variable(_) | Op::Local(_) => true,
+            Op::Index(parts) => parts.iter().all(|part| part.facts.is_path) && parts[0].facts.shape != Shape::Function,
+            _ => false,
+        };
+        let node = Node { op, site: None, facts: Facts { is_path, ..facts }, span: span.clone() };
         if facts.random { node } else { self.cached_if_constant(node) }
     }
 
@@ -198,7 +203,7 @@ impl<'a> Compiler<'a> {
             return node;
         }
         let shape = if node.facts.shape == Shape::Parameter { Shape::Plain } else { node.facts.shape };
-        let (facts, span) = (Facts { shape, ..Facts::CONSTANT }, node.span.clone());
+        let (facts, span) = (Facts { shape, is_path: true, ..Facts::CONSTANT }, node.span.clone());
         Node { op: Op::Constant(Arc::new(Constant { node, value: OnceLock::new() })), site: None, facts, span }
     }
 

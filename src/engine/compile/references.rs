@@ -3,6 +3,7 @@
 //! Each chain of instances is a scope with its own copy of the definitions that it reaches. The parameters of the
 //! instances, and the local names that a `LET` instance captures, become leading parameters of those copies.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -208,7 +209,7 @@ impl Compiler<'_> {
         let position = self.library.unsettled.len();
         let caller = std::mem::replace(&mut self.body, Body::new(home, &parameters, PASSED));
         let reached_before = std::mem::replace(&mut self.library.oldest_reached, position);
-        let procedure = Arc::new(Procedure { parameters, body: OnceLock::new() });
+        let procedure = Arc::new(Procedure { parameters, body: OnceLock::new(), takes_values: AtomicBool::new(false) });
         let entry = Entry { procedure: Arc::clone(&procedure), facts: Facts::CONSTANT, unsettled: Some(position) };
         self.library.procedures.insert(key, entry);
         self.library.unsettled.push(key);
@@ -229,6 +230,9 @@ impl Compiler<'_> {
             let group = library.unsettled.split_off(position);
             let shared = group.iter().fold(Facts::CONSTANT, |all, key| all.with(library.procedures[key].facts));
             for key in group {
+                let procedure = &library.procedures[&key].procedure;
+                let is_first_order = procedure.parameters.iter().all(|parameter| parameter.parameters.is_empty());
+                procedure.takes_values.store(is_first_order && !shared.shifts, Relaxed);
                 let settle = |entry: &mut Entry| {
                     (entry.facts, entry.unsettled) = (Facts { unsettled: false, ..entry.facts.with(shared) }, None)
                 };

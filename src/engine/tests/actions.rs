@@ -74,3 +74,31 @@ fn a_finished_call_is_not_on_the_stack_of_a_later_error() {
     let error = spec.evaluator().successors(&formula, At::state(&spec.state("<<0, 0>>"))).unwrap_err();
     assert_eq!(error.labels().iter().map(|label| label.span.text()).collect::<Vec<_>>(), ["n[1]", "Fail(x)"]);
 }
+
+/// Long enough for results to be remembered. A fresh evaluator has nothing to remember.
+#[test]
+fn remembered_results_equal_fresh_ones() {
+    let definitions = r"VARIABLES x, y, z
+RECURSIVE Count(_), Never(_)
+Count(S) == IF S = {} THEN z ELSE 1 + Count(S \ {CHOOSE m \in S : TRUE})
+Never(n) == Never(n + 1)
+Either(c, a, b) == \E i \in 1..9 : i = 9 /\ IF c THEN a > 0 ELSE b > 0
+Grows(e) == \A i \in 1..9 : e' >= e
+Step(v) == \E d \in 1..9 : d < 3 /\ v' = (v + d) % 4
+Flip(i) == y' = (IF i \in y THEN y \ {i} ELSE y \cup {i}) /\ UNCHANGED <<x, z>>
+Next == \/ \E i \in 1..4 : Flip(i)
+        \/ Step(x) /\ Grows(x) /\ UNCHANGED <<y, z>>
+        \/ (Step(z) /\ UNCHANGED <<x, y>>) \cdot Flip(1)
+        \/ Either(x < 9, Count(y) - 2, Never(0)) /\ x' = 0 /\ y' = y /\ z' = z
+        \/ ENABLED (Step(z) /\ z' = 0) /\ Step(x) /\ UNCHANGED <<y, z>>";
+    let spec = Fixture::new(definitions, "");
+    let states =
+        spec.evaluator().initial_states(&spec.formula(r"x \in 0..3 /\ y \in SUBSET (1..4) /\ z \in 0..3")).unwrap();
+    let (next, mut seasoned) = (spec.formula("Next"), spec.evaluator());
+    super::with_stack(|| {
+        for state in &states {
+            let fresh = spec.evaluator().successors(&next, At::state(state)).unwrap();
+            assert_eq!(seasoned.successors(&next, At::state(state)).unwrap(), fresh, "{state:?}");
+        }
+    });
+}

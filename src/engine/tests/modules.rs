@@ -77,3 +77,10 @@ Local(k) == LET plus(v) == v + k  L == INSTANCE Counter WITH Step <- k, Scale <-
     let successors = spec.evaluator().successors(&step, At::state(&spec.state("<<0, 0>>"))).unwrap();
     assert_eq!(successors, [spec.state("<<10, 20>>")]);
 }
+
+#[test]
+fn a_plain_instance_shares_definitions_that_have_nothing_to_substitute() {
+    let others = format!("{BASE}---- MODULE T ----\nEXTENDS S\nCONSTANT K\nOwn == K\nBoth == <<Op, Own>>\n====\n");
+    let spec = Fixture::load("\nINSTANCE T WITH K <- 7\nNew == 2", &others, "CONSTANTS Op <- New Own <- New").unwrap();
+    spec.check("<<Op, Own, Both>>  ~>  <<2, 2, <<2, 7>>>>");
+}
