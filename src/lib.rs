@@ -25,6 +25,7 @@ pub mod cli;
 mod emit;
 mod engine;
 mod fetch;
+mod import;
 mod plan;
 mod record;
 mod report;

@@ -1,7 +1,7 @@
 //! Writing a file whole or not at all.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use super::{Error, Result};
 
@@ -37,4 +37,24 @@ pub fn real(path: &Path) -> std::path::PathBuf {
     let in_real_folder =
         |_| std::fs::canonicalize(folder_of(path)).map(|folder| folder.join(path.file_name().unwrap_or_default()));
     std::fs::canonicalize(path).or_else(in_real_folder).unwrap_or_else(|_| path.to_owned())
+}
+
+/// The way from a folder to a path. Where the two share nothing but the root, the path is given in full.
+pub fn relative(path: &Path, folder: &Path) -> PathBuf {
+    let [path, folder] = [path, folder].map(resolved);
+    let shared = path.components().zip(folder.components()).take_while(|(left, right)| left == right).count();
+    if shared <= 1 {
+        return path;
+    }
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    Some(up.chain(path.components().skip(shared)).collect::<PathBuf>()).filter(|way| *way != *"").unwrap_or(".".into())
+}
+
+/// Absolute, and without links in its folders. A file keeps its name, which may be that of its module.
+pub fn resolved(path: &Path) -> PathBuf {
+    let real = match path.file_name().filter(|_| !path.is_dir()) {
+        Some(name) => std::fs::canonicalize(folder_of(path)).map(|folder| folder.join(name)),
+        None => std::fs::canonicalize(path),
+    };
+    real.or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
 }

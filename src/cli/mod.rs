@@ -4,6 +4,7 @@ mod compile;
 mod conformance;
 mod doctor;
 mod fetch;
+mod import;
 mod list;
 mod manual;
 mod options;
@@ -45,6 +46,8 @@ enum Command {
     List(list::Arguments),
     /// Fail where code changed and the spec that describes it did not
     Paired(paired::Arguments),
+    /// Turn a counterexample, or a real system's log, into a script
+    Import(import::Arguments),
     /// Fetch the sources that scripts pin
     Fetch(fetch::Arguments),
     /// Say which Java and TLC were found, and what to do otherwise
@@ -68,6 +71,7 @@ impl Command {
             Self::Paired(arguments) => paired::run(arguments, limits),
             Self::Completions(arguments) => manual::completions(arguments),
             Self::Man(arguments) => manual::man(arguments),
+            Self::Import(arguments) => import::run(arguments, limits),
             Self::Fetch(arguments) => fetch::run(arguments, limits),
             Self::Doctor(arguments) => doctor::run(arguments, limits),
             Self::Conformance(arguments) => conformance::run(arguments, limits),

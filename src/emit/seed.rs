@@ -65,15 +65,11 @@ struct Found {
 
 impl Found {
     fn add(&mut self, value: &Value) {
-        match value.view() {
+        value.each_part(&mut |part| match part.view() {
             View::Model(name) => drop(self.model_values.insert(name.to_owned())),
-            View::Set(members) => members.iter().for_each(|member| self.add(member)),
-            View::Function(function) => {
-                function.keys().unwrap_or_default().iter().chain(function.values()).for_each(|part| self.add(part));
-            }
             View::Infinite(_) => self.has_symbolic_set = true,
-            View::Bool(_) | View::Int(_) | View::Str(_) => {}
-        }
+            _ => {}
+        });
     }
 }
 

@@ -7,7 +7,7 @@ pub mod github;
 pub mod json;
 pub mod junit;
 pub mod listing;
-mod reasons;
+pub(crate) mod reasons;
 mod table;
 pub mod text;
 

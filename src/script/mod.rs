@@ -5,6 +5,7 @@ mod grammar;
 pub mod layout;
 mod parse;
 mod placement;
+pub mod relocate;
 mod syntax;
 pub mod tokens;
 

@@ -11,7 +11,7 @@ const MOST_TRIED: usize = 16;
 impl Guide {
     /// Conjuncts that are true of `wanted`, false of the others, and can be evaluated in all of `met`. They name only
     /// variables that every variant has, so some of the others may be left. `prime` follows each variable.
-    pub(super) fn telling(
+    pub fn telling(
         &mut self,
         wanted: &State,
         mut others: Vec<&State>,

@@ -139,6 +139,14 @@ impl Value {
         Some(self.as_function()?.entries().map(|(key, value)| (key, value.clone())).collect())
     }
 
+    /// Visits this value, then its members, keys and values at every depth.
+    pub fn each_part(&self, visit: &mut dyn FnMut(&Value)) {
+        visit(self);
+        let function = self.as_function();
+        let inner = [self.as_set(), function.and_then(Function::keys), function.map(Function::values)];
+        inner.into_iter().flatten().flatten().for_each(|part| part.each_part(visit));
+    }
+
     /// This value with each model value replaced by its image under a function, where it has one.
     pub fn permuted(&self, permutation: Function<'_>) -> Value {
         self.changed_by(permutation).unwrap_or_else(|| self.clone())
