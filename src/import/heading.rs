@@ -134,12 +134,14 @@ impl Request<'_> {
     fn without_harness(&self, spec: &Path, harness: &Arc<Variant>) -> Option<Heading> {
         let module = harness.spec.module(spec.file_stem()?.to_str()?)?;
         let checks = harness.checks.iter().map(|check| &check.name);
-        if !harness.replaced.is_empty() || checks.clone().any(|name| module.lookup(name).is_none()) {
+        if checks.clone().any(|name| module.lookup(name).is_none()) {
             return None;
         }
         let (mut heading, mut player, mut constants) = (self.naming(spec), Player::new(harness).ok()?, Vec::new());
         let is_open = |name: &str| self.constants.iter().all(|(given, _)| given != name);
-        for name in harness.spec.constants().iter().map(|constant| &constant.name) {
+        // A definition that was replaced by anything but a constant has no value here.
+        let replaced = harness.replaced.iter().map(|replaced| &replaced.name);
+        for name in harness.spec.constants().iter().map(|constant| &constant.name).chain(replaced) {
             if module.lookup(name).is_some() && is_open(name) {
                 let formula = player.compile(code![name]).ok()?;
                 constants.push((name, player.evaluator.value(&formula, At::default()).ok()?));
