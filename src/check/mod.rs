@@ -3,6 +3,7 @@
 mod compile;
 mod engines;
 mod explain;
+mod pictures;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 pub use engines::{Choice, Engines};
 pub use explain::name_arguments;
+pub use pictures::sketches;
 use rayon::prelude::*;
 
 use crate::base::{Result, SourceFile};
@@ -66,6 +68,7 @@ impl Checker {
     /// A witness that is ready to be planned.
     pub fn load(&self, file: Arc<SourceFile>) -> Result<Arc<Witness>> {
         let mut witness = Witness::load(Script::parse(file, &self.setting.limits)?, &self.setting)?;
+        witness.variants.iter().try_for_each(|variant| pictures::resolve(variant))?;
         seek::resolve(&mut witness, self.effort())?;
         Ok(Arc::new(witness))
     }
@@ -77,6 +80,7 @@ impl Checker {
     pub fn check(&self, witness: Arc<Witness>) -> Result<Verdict> {
         let (wanted, others) = self.plans(&witness)?;
         let mut runs = self.run_all(&witness, &wanted)?;
+        runs.iter().try_for_each(pictures::try_out)?;
         let mut failures = verdict::check_evidence(&witness, self.requires_evidence);
         for (route, runs) in
             witness.routes.iter().zip(runs.chunk_by_mut(|left, right| left.plan.branch == right.plan.branch))

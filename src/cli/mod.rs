@@ -12,6 +12,7 @@ mod output;
 mod paired;
 mod paths;
 mod progress;
+mod report;
 mod run;
 mod selection;
 mod tlc;
@@ -48,6 +49,8 @@ enum Command {
     Paired(paired::Arguments),
     /// Turn a counterexample, or a real system's log, into a script
     Import(import::Arguments),
+    /// Write a witness as a page, a figure, LaTeX or Markdown
+    Report(report::Arguments),
     /// Fetch the sources that scripts pin
     Fetch(fetch::Arguments),
     /// Say which Java and TLC were found, and what to do otherwise
@@ -72,6 +75,7 @@ impl Command {
             Self::Completions(arguments) => manual::completions(arguments),
             Self::Man(arguments) => manual::man(arguments),
             Self::Import(arguments) => import::run(arguments, limits),
+            Self::Report(arguments) => report::run(arguments, limits),
             Self::Fetch(arguments) => fetch::run(arguments, limits),
             Self::Doctor(arguments) => doctor::run(arguments, limits),
             Self::Conformance(arguments) => conformance::run(arguments, limits),

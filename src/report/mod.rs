@@ -2,6 +2,8 @@
 
 mod changes;
 mod differences;
+mod document;
+pub mod escape;
 mod facts;
 pub mod github;
 pub mod json;
@@ -13,6 +15,8 @@ pub mod text;
 
 use std::path::PathBuf;
 use std::time::Duration;
+
+pub use document::{Document, Format, Templates};
 
 use crate::base::{Error, Result, Status};
 use crate::verdict::Verdict;

@@ -5,6 +5,7 @@ mod agreement;
 mod assertions;
 mod ending;
 mod evidence;
+mod sketch;
 mod story;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ pub use across::check_across;
 pub use agreement::check_agreement;
 pub use ending::Ending;
 pub use evidence::check_evidence;
+pub use sketch::{Arrow, Cell, Row, Sketch};
 pub use story::{Moment, Scene, Story, Taken};
 
 use crate::base::{Error, Name, Result, Status};

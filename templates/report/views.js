@@ -1,0 +1,287 @@
+// What is drawn of one step. Text reaches the page only as text nodes.
+"use strict";
+
+/** A value that is longer than this gets a line for each of its items. */
+const LINE = 46;
+/** Of a longer collection, only the ends and what changed are shown until the reader asks. */
+const MOST_ITEMS = 24;
+const MOST_CELLS = 40;
+const MOST_MESSAGES = 8;
+const DIAGRAM_STEPS = 13;
+
+/** @typedef {Node | string | false | null | undefined} Child */
+
+/**
+ * @param {Element} element
+ * @param {Record<string, string | number>} attributes
+ * @param {Child[]} children
+ */
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  for (const child of children) if (child) element.append(child);
+}
+
+/**
+ * @param {string} tag With its classes, as in `span.faint`.
+ * @param {Child[]} children
+ * @param {Record<string, string | number>} attributes
+ */
+function html(tag, children = [], attributes = {}) {
+  const [name, ...classes] = tag.split(".").filter(Boolean);
+  const element = document.createElement(name);
+  element.classList.add(...classes);
+  fill(element, attributes, children);
+  return element;
+}
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {Child[]} children
+ */
+function svg(tag, attributes, children = []) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  fill(element, attributes, children);
+  return element;
+}
+
+/**
+ * The folds that the reader has opened or closed, which stay so from step to step.
+ * @type {Map<string, boolean>}
+ */
+const folds = new Map();
+
+/**
+ * Its content is made only once it is open.
+ * @param {string} key
+ * @param {Child[]} summary
+ * @param {() => Child[]} content
+ */
+function fold(key, summary, content, isOpen = false) {
+  const details = /** @type {HTMLDetailsElement} */ (html("details", [html("summary", summary, { "data-focus": key })]));
+  const complete = () => details.open && details.childElementCount === 1 && details.append(html("div", content()));
+  details.open = folds.get(key) ?? isOpen;
+  complete();
+  details.addEventListener("toggle", () => {
+    folds.set(key, details.open);
+    complete();
+  });
+  return details;
+}
+
+/**
+ * A value with what the step changed marked: new parts underlined, old ones struck out.
+ * @param {Tree} value
+ * @param {Tree | undefined} old Nothing where all of it is new.
+ * @returns {HTMLElement}
+ */
+function valueView(value, old) {
+  if (old === undefined) return html("ins", [valueView(value, value)]);
+  const isChanged = !isSame(value, old);
+  if (isChanged && (typeof value === "string" || typeof old === "string" || value[0] !== old[0])) {
+    return html("span", [html("del", [abridged(textOf(old))]), " ", valueView(value, undefined)]);
+  }
+  const isShort = textOf(value).length <= LINE;
+  if (typeof value === "string" || (isShort && !isChanged)) return html("span", [textOf(value)]);
+  const { open, close, between, items } = collection(value);
+  const { earlier, gone } = isChanged ? matchItems(value, /** @type {Tree[]} */ (old)) : { earlier: items.map((item) => item.value), gone: [] };
+  const isFlowing = isShort || items.every((item) => typeof item.value === "string");
+  const tag = isFlowing ? "span.item" : "span.line";
+  /** @param {number} at */
+  const itemView = (at) => html(tag, [items[at].key, valueView(items[at].value, earlier[at]), at + 1 < items.length ? between + " " : close]);
+  /** @type {HTMLElement[]} */
+  const views = gone.slice(0, MOST_ITEMS).map((text) => html(tag, [html("del", [abridged(text)]), " "]));
+  /** @type {number[]} */
+  let hidden = [];
+  let changes = 0;
+  items.forEach((item, at) => {
+    const before = earlier[at];
+    const isNews = (before === undefined || !isSame(item.value, before)) && changes++ < MOST_ITEMS;
+    if (items.length > MOST_ITEMS && at >= 4 && at < items.length - 4 && !isNews) return void hidden.push(at);
+    if (hidden.length) views.push(moreButton(hidden, itemView));
+    hidden = [];
+    views.push(itemView(at));
+  });
+  if (!items.length) views.push(html(tag, [close]));
+  return html(isFlowing ? "span" : "span.block", [html("span", [open]), html("span", views)]);
+}
+
+/**
+ * @param {number[]} positions
+ * @param {(position: number) => HTMLElement} view
+ */
+function moreButton(positions, view) {
+  const button = html("button.more", [`${positions.length} more`]);
+  button.addEventListener("click", () => button.replaceWith(html("span", positions.map(view))));
+  return button;
+}
+
+/** @param {string} text */
+function abridged(text) {
+  return text.length > 3 * LINE ? text.slice(0, 3 * LINE) + "..." : text;
+}
+
+/**
+ * Those of `show` and those that changed, and the rest in a fold.
+ * @param {Run} run
+ * @param {Tree[]} values
+ * @param {Tree[]} before
+ */
+function variablesView(run, values, before) {
+  /** @param {number} at */
+  const isChanged = (at) => !isSame(values[at], before[at]);
+  /** @param {number} at */
+  const entry = (at) => {
+    const name = html("dt", [run.variables[at], isChanged(at) && html("span.dot", ["●"], { role: "img", "aria-label": "changed" })]);
+    return html("div", [name, html("dd", [valueView(values[at], before[at])])], { "data-variable": run.variables[at] });
+  };
+  const all = run.variables.map((_, at) => at);
+  const leading = run.leading || (all.length <= 6 ? all.length : 0);
+  const rest = all.filter((at) => at >= leading && !isChanged(at));
+  return html("div.state", [
+    html("h4", ["State"]),
+    html("dl.variables", all.filter((at) => at < leading || isChanged(at)).map(entry)),
+    rest.length > 0 && fold(`rest ${run.variant}`, [`${rest.length} more, unchanged`], () => [html("dl.variables", rest.map(entry))]),
+  ]);
+}
+
+/**
+ * @param {Run} run
+ * @param {Row[]} rows
+ * @param {Row[]} before
+ */
+function pictureView(run, rows, before) {
+  const longest = rows.reduce((most, row) => Math.max(most, row[4].length), 0);
+  const skipped = Math.max(0, longest - MOST_CELLS);
+  const earlier = new Map(before.map((row) => [row[0], row]));
+  const lines = rows.map(([name, label, mark, highlight, cells]) => {
+    const old = earlier.get(name);
+    const first = run.pictured ? skipped : Math.max(0, cells.length - MOST_CELLS);
+    const known = new Set(run.pictured ? [] : old?.[4]);
+    const views = cells.slice(first).map((cell, position) => {
+      const at = first + position;
+      const marks = [at < Number(mark) && "committed", old?.[4][at] !== cell && !known.has(cell) && "changed"].filter(Boolean);
+      return html([run.pictured ? "td" : "span", "cell", `colour${cell[0]}`, ...marks].join("."), [cell.slice(1)], { title: marks.join(", ") });
+    });
+    const padding = run.pictured ? Array.from({ length: longest - skipped - views.length + 1 }, () => html("td.empty")) : [];
+    return html(highlight === "1" ? "tr.highlight" : "tr", [
+      html("th", [name], { scope: "row" }),
+      run.pictured && html("td.label", [old?.[1] === label ? label : html("ins", [label])]),
+      ...(run.pictured ? [...views, ...padding] : [html("td.loose", [first > 0 && "… ", ...views])]),
+    ]);
+  });
+  const indexes = Array.from({ length: longest - skipped }, (_, at) => html("th", [String(skipped + at + 1)], { scope: "col" }));
+  const head = run.pictured && html("thead", [html("tr", [html("td"), html("td", ["\u00a0"]), ...indexes])]);
+  const hasMarks = rows.some((row) => row[2] !== "0");
+  return html("div.picture", [
+    html("div.scrolls", [html("table", [head, html("tbody", lines)], { "aria-label": `Picture of ${run.variant}` })]),
+    html("p.legend", [html("span.key.changed"), "changed", hasMarks && html("span.key.committed"), hasMarks && "committed"]),
+  ]);
+}
+
+/**
+ * @param {Run} run
+ * @param {number} step
+ */
+function messagesView(run, step) {
+  if (!run.messages.length) return null;
+  const flying = run.messages.filter((message) => message.sent <= step && step < (message.gone ?? Infinity));
+  const items = flying.slice(-MOST_MESSAGES).map((message) => {
+    const text = `${message.from} → ${message.to} ${message.label}`;
+    return html("li", [message.sent === step && step > 0 ? html("ins", [text]) : text], { title: message.text });
+  });
+  const more = flying.length > MOST_MESSAGES && html("li.faint", [`${flying.length - MOST_MESSAGES} older`]);
+  return html("div", [html("h4", ["Messages on their way"]), html("ul.messages", [more, ...items, !items.length && html("li.none", ["none"])])]);
+}
+
+/**
+ * Each check at this step, with a strip for the whole run.
+ * @param {Run} run
+ * @param {{step: number, known: number, last: number}} at `known` is the last step whose status may be told.
+ */
+function checksView(run, { step, known, last }) {
+  if (!run.checks.length) return null;
+  /** @param {number} steps */
+  const share = (steps) => `${(100 * steps) / (last + 1)}%`;
+  const items = run.checks.map((check) => {
+    const broken = check.broken !== null && check.broken <= known ? check.broken : null;
+    const status = step > known ? "unknown" : broken === step ? "false" : "true";
+    const kept = broken ?? Math.min(known + 1, run.frames.length);
+    const told = broken === null ? `true in ${kept} states` : `false at step ${broken}`;
+    const strip = html("span.strip", [
+      html("span.kept", [], { style: `width:${share(kept)}` }),
+      broken !== null && html("span.broken", ["✗"], { style: `left:${share(broken + 0.5)}` }),
+      html("span.cursor", [], { style: `left:${share(step + 0.5)}` }),
+    ], { role: "img", title: told, "aria-label": told });
+    const sign = html("span.sign", [{ true: "✓", false: "✗", unknown: "?" }[status]], { role: "img", "aria-label": status });
+    const item = fold(`check ${run.variant} ${check.name}`, [sign, html("span.name", [check.name]), strip], () => sourceView(check.source));
+    fill(item, { class: "check", "data-check": check.name, "data-status": status }, []);
+    return item;
+  });
+  return html("div", [html("h4", ["Invariants along the run"]), ...items]);
+}
+
+/**
+ * @param {number | null} source
+ * @returns {Child[]}
+ */
+function sourceView(source) {
+  if (source === null) return [html("p.faint", ["It has no definition of its own."])];
+  const { place, text } = DATA.sources[source];
+  const tokens = text.split(/(\\\*.*|\(\*[^]*?\*\)|"(?:\\.|[^"\\\n])*"|\b\w+')/).map((token, at) => {
+    return at % 2 === 0 ? token : html(token.endsWith("'") ? "b" : token.startsWith('"') ? "span" : "i", [token]);
+  });
+  return [html("pre.tla", tokens, { tabindex: 0 }), html("p.place", [place])];
+}
+
+/**
+ * A window on the run. Each message runs from the step that sent it to the one after which it is gone.
+ * @param {Run} run
+ * @param {number} step
+ * @param {number} known The last step that may be shown.
+ */
+function diagramView(run, step, known) {
+  const [margin, top, rowHeight] = [30, 30, 28];
+  const lane = Math.max(76, 400 / DATA.lifelines.length);
+  const last = Math.min(run.frames.length - 1, Math.max(step + 3, DIAGRAM_STEPS - 1));
+  const first = Math.max(0, last - DIAGRAM_STEPS + 1);
+  const [width, height] = [margin + lane * DATA.lifelines.length, top + (last - first + 1) * rowHeight];
+  /** @param {number} lifeline */
+  const x = (lifeline) => margin + lane * (lifeline + 0.5);
+  /** @param {number} number */
+  const y = (number) => top + (number - first + 0.5) * rowHeight;
+  /** @type {Element[][]} */
+  const [lines, labels] = [[], []];
+  const shown = run.messages.filter(({ sent, gone }) => sent <= Math.min(last, known) && (gone ?? sent) >= first);
+  for (const message of shown.slice(-4 * DIAGRAM_STEPS)) {
+    const [x1, end] = [message.from, message.to].map((name) => x(DATA.lifelines.indexOf(name)));
+    const gone = message.gone !== null && message.gone <= known ? message.gone : null;
+    const [x2, y1, y2] = [end - Math.sign(end - x1) * 6, y(message.sent), gone === null ? y(message.sent + 0.4) : y(gone)];
+    const d = x1 === end ? `M${x1} ${y1}C${x1 + 40} ${y1} ${x1 + 40} ${y2} ${x1 + 6} ${y2}` : `M${x1} ${y1}L${x2} ${y2}`;
+    const isNow = message.sent === step || gone === step;
+    const kind = ["message", gone === null && "open", message.sent > step && "ahead", isNow && "now"].filter(Boolean).join(" ");
+    lines.push(svg("path", { d, class: kind, "marker-end": `url(#${isNow ? "head-now" : "head"})` }, [svg("title", {}, [message.text])]));
+  }
+  for (let number = first; number <= Math.min(last, known); number++) {
+    const actor = run.actors[number];
+    const name = number === 0 ? "start" : DATA.steps[run.steps[number - 1]].text.split(/[( ]/)[0];
+    const at = x(actor ?? (DATA.lifelines.length - 1) / 2);
+    const side = actor === null ? "middle" : at > width / 2 + margin ? "end" : "start";
+    labels.push(svg("g", { class: number > step ? "ahead" : number === step ? "now" : "", "data-step": number }, [
+      svg("rect", { x: 0, y: y(number - 0.5), width, height: rowHeight, rx: 5 }),
+      svg("text", { x: margin - 4, y: y(number) + 4, "text-anchor": "end", class: "number" }, [String(number)]),
+      actor !== null && svg("circle", { cx: at, cy: y(number), r: 4 }),
+      svg("text", { x: at + { middle: 0, end: -9, start: 9 }[side], y: y(number) - (actor === null ? -4 : 2), "text-anchor": side }, [name]),
+    ]));
+  }
+  const heads = ["head", "head-now"].map((id) => {
+    const shape = { id, viewBox: "0 0 8 8", refX: 7, refY: 4, markerWidth: 9, markerHeight: 9, markerUnits: "userSpaceOnUse", orient: "auto" };
+    return svg("marker", shape, [svg("path", { d: "M0 0L8 4L0 8z" })]);
+  });
+  return svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `Steps ${first} to ${last} of ${run.variant}` }, [
+    ...heads,
+    ...DATA.lifelines.map((_, at) => svg("line", { x1: x(at), x2: x(at), y1: top - 4, y2: height })),
+    svg("svg", { y: top, width, height: height - top, viewBox: `0 ${top} ${width} ${height - top}` }, [...lines, ...labels]),
+    ...DATA.lifelines.map((name, at) => svg("text", { x: x(at), y: 17, "text-anchor": "middle", class: "lifeline" }, [name])),
+  ]);
+}
