@@ -149,11 +149,12 @@ impl Evidence {
     }
 }
 
+/// On one line.
 fn tidy(text: &str) -> String {
-    let lines = text.lines().map(|line| line.strip_prefix(": ").unwrap_or(line).trim_end());
+    let lines = text.lines().map(|line| line.strip_prefix(": ").unwrap_or(line).trim());
     let telling = |line: &&str| {
         !line.is_empty() && !NOISE.iter().any(|noise| line.starts_with(noise)) && !places::is_only_a_place(line)
     };
     let shown = lines.filter(telling).take(SHOWN_LINES).map(|line| line.chars().take(SHOWN_COLUMNS).collect());
-    shown.collect::<Vec<String>>().join("\n")
+    shown.collect::<Vec<String>>().join(" ")
 }

@@ -23,8 +23,9 @@ const ALWAYS: [&str; 10] = [
 ];
 const FOR_START_UP: [&str; 3] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:+DisableExplicitGC"];
 const FOR_THROUGHPUT: [&str; 1] = ["-XX:+UseParallelGC"];
-/// TLC needs several frames for each level of a recursive operator.
-const STACK_KIB_PER_LEVEL: usize = 26;
+/// Some thousands of levels at the usual limit, where plain Java allows a few hundred. TLC slows with the square of
+/// the depth, so with more an endless recursion takes minutes to fail.
+const STACK_KIB_PER_LEVEL: usize = 2;
 
 pub(super) fn prepare(job: &Job) -> Result<tempfile::TempDir> {
     let write = || {

@@ -33,6 +33,11 @@ pub(super) fn label(error: Error, job: &Job, text: &str) -> Error {
             spans.push(span);
         }
     }
+    // Generated text that stands for nothing that the user wrote is shown only for want of anything better.
+    let on_disk = |span: &Span| span.written().file.path.is_file();
+    if spans.iter().any(on_disk) {
+        spans.retain(on_disk);
+    }
     let written = spans.iter().find(|span| span.written() != **span);
     spans.iter().take(MOST_LABELS).chain(written).fold(error, Error::at)
 }
