@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::vacuity::Survey;
 use super::{Checker, explain};
 use crate::base::{Error, ErrorKind, Result};
 use crate::engine::Player;
@@ -50,11 +51,12 @@ impl Engines {
 
 impl Checker {
     pub(super) fn run(&self, witness: &Witness, plan: &Arc<Plan>) -> Result<Run> {
-        if plan.search().is_some() {
-            return Err(Error::unsupported("`explore` cannot be run yet"));
-        }
         let (mut run, player) = self.replay(witness, plan)?;
-        if let Some(mut player) = player.or_else(|| Player::new(&plan.variant).ok()) {
+        let mut player = player.or_else(|| Player::new(&plan.variant).ok());
+        let survey = player.as_mut().map(|player| Survey::new(player, &run));
+        self.search(witness, &mut run, player.as_mut(), survey.as_ref())?;
+        if let Some((mut player, survey)) = player.zip(survey) {
+            survey.conclude(&mut run);
             explain::explain(&mut player, &mut run);
         }
         Ok(run)
@@ -109,7 +111,7 @@ impl Checker {
     }
 }
 
-fn offer_tlc(error: Error) -> Error {
+pub(super) fn offer_tlc(error: Error) -> Error {
     if error.kind() == ErrorKind::Unsupported && error.hint().is_none() {
         error.help("`--engine tlc` may be able to run it")
     } else {
@@ -117,7 +119,7 @@ fn offer_tlc(error: Error) -> Error {
     }
 }
 
-fn only_tlc_fails(error: &Error) -> Error {
+pub(super) fn only_tlc_fails(error: &Error) -> Error {
     let disagreement =
         Error::no_verdict(format!("the engines disagree: the embedded one runs this, but {}", error.message()));
     let disagreement =

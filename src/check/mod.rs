@@ -1,9 +1,13 @@
 //! From a script to its verdict: plans it, has the engines run it, and has the records judged.
 
 mod compile;
+mod counterexample;
 mod engines;
 mod explain;
 mod pictures;
+mod search;
+mod symmetry;
+mod vacuity;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -103,6 +107,7 @@ impl Checker {
                     None => failures.push(failure),
                 }
             }
+            vacuity::warn(runs, witness.variants.len());
         }
         Ok(Verdict { witness, runs, failures, denies_warnings: self.denies_warnings })
     }

@@ -4,12 +4,14 @@ pub mod folder;
 mod preamble;
 mod probe;
 mod script;
+mod search;
 mod seed;
 mod template;
 mod trace;
 
 pub use preamble::{imports, standard_modules};
 pub use probe::PROBE_TAG;
+pub use search::search;
 pub use seed::seed;
 pub use template::Model;
 pub use trace::Trace;

@@ -4,8 +4,9 @@ use serde_json::json;
 
 use super::preamble::{Listed, Preamble, all_variables, module_name};
 use super::script::{Definitions, MOST_LISTED, by_point};
+use super::search::take_successor;
 use super::template::{Blocks, Model, comment};
-use crate::base::{Name, Result};
+use crate::base::Result;
 use crate::plan::{Code, Exit, Outcome, Plan, code};
 
 pub struct Trace {
@@ -96,9 +97,6 @@ impl Trace {
         let listed = checks(plan, &words, &script);
         let composes = script.gathers || variant.composes();
         let loops = plan.loop_depth > 0;
-        let own: Vec<Name> = variant.variables().into_iter().filter(|name| !variant.is_ghost(name)).collect();
-        let taken =
-            own.iter().enumerate().map(|(index, name)| code![format!("{name}' = {}[2][{}]", words.there, index + 1)]);
         let counters = if loops {
             [&*words.point, &words.step, &words.rounds, &words.moves].join(", ")
         } else {
@@ -114,8 +112,8 @@ impl Trace {
             "heading": blocks.add(comment(&heading(plan, title, &name, &words))),
             "preamble": blocks.add(preamble.code),
             "variables": blocks.add(all_variables(variant)),
-            "own_primed": blocks.add(code![Code::tuple(own.iter().map(|name| code![name])), "'"]),
-            "take_successor": blocks.add(Code::all(taken)),
+            "own_primed": blocks.add(code![Code::tuple(variant.own_variables()), "'"]),
+            "take_successor": blocks.add(take_successor(variant, &words.there)),
             "no_rounds": blocks.add(Code::tuple(vec![code!["0"]; plan.loop_depth])),
             "init": blocks.add(variant.init.code.clone()),
             "next": blocks.add(variant.next.code.clone()),

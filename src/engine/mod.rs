@@ -10,6 +10,7 @@ mod env;
 mod eval;
 mod evaluator;
 mod explain;
+mod explore;
 mod functions;
 mod membership;
 mod memo;

@@ -1,9 +1,11 @@
 //! What an engine found, in the one form that both engines fill.
 
 mod reason;
+mod search;
 
 use indexmap::IndexMap;
 pub use reason::{Blame, Reason, Unmet, UnmetKind};
+pub use search::{Extent, Fault, Findings};
 
 use crate::base::{Error, Limits, Result};
 use crate::value::State;

@@ -68,6 +68,7 @@ fn run(run: &Run, is_ok: bool) -> Json {
         "ok": is_ok,
         "engines": run.engines.iter().map(|engine| engine.as_str()).collect::<Json>(),
         "distinct_states": run.distinct_states,
+        "search": run.search.as_ref().map(|search| json!({"extent": search.findings.extent.as_str(), "counterexamples": search.counterexamples})),
         "file": place.map(|span| span.file.path.to_string_lossy()),
         "declared": plan.declared.as_ref().map(|declared| declared.outcome.as_str()),
         "kept": run.kept(),

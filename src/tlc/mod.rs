@@ -10,10 +10,12 @@ mod launch;
 mod places;
 mod replay;
 mod run;
+mod search;
 mod state;
 
 pub use find::{Tlc, java};
 pub use frames::{Counts, Event, Frames, code};
 pub use replay::Conduct;
 pub use run::{Finished, Job};
+pub use search::Listener;
 pub use state::parse_state;

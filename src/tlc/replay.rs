@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{Event, Job, Tlc};
-use crate::base::{Error, Result};
+use crate::base::{Error, Limits, Result};
 use crate::emit::{self, Model, PROBE_TAG, Trace};
 use crate::plan::{Plan, Variant};
 use crate::record::{Edge, Facts, Record, Visit};
@@ -104,14 +104,8 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn read(&mut self, event: &Event) -> Result<()> {
-        let Event::Printed(line) = event else { return Ok(()) };
-        if !line.strip_prefix("\"<<\\\"").is_some_and(|rest| rest.starts_with(PROBE_TAG)) {
-            return Ok(());
-        }
         let limits = &self.plan.variant.limits;
-        let garbled =
-            || Error::no_verdict("a state that TLC printed cannot be read").help("--keep-logs DIR shows what it said");
-        let printed = value::parse(value::parse(line, limits)?.as_str().ok_or_else(garbled)?, limits)?;
+        let Some(printed) = printed(event, limits)? else { return Ok(()) };
         let Some([_, kind, visit, details]) = printed.as_tuple() else { return Err(garbled()) };
         let visit = self.visit(visit)?.ok_or_else(garbled)?;
         if kind.as_str() == Some("step") {
@@ -168,6 +162,19 @@ impl Reader<'_> {
     }
 }
 
-fn number(value: &Value) -> Option<usize> {
+/// The value on a line that one of our modules printed.
+pub(super) fn printed(event: &Event, limits: &Limits) -> Result<Option<Value>> {
+    let Event::Printed(line) = event else { return Ok(None) };
+    if !line.strip_prefix("\"<<\\\"").is_some_and(|rest| rest.starts_with(PROBE_TAG)) {
+        return Ok(None);
+    }
+    value::parse(value::parse(line, limits)?.as_str().ok_or_else(garbled)?, limits).map(Some)
+}
+
+pub(super) fn garbled() -> Error {
+    Error::no_verdict("a state that TLC printed cannot be read").help("--keep-logs DIR shows what it said")
+}
+
+pub(super) fn number(value: &Value) -> Option<usize> {
     value.as_int()?.try_into().ok()
 }

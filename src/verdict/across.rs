@@ -9,7 +9,7 @@ use crate::script::StatementId;
 
 /// `runs` has one for each variant of the route. Failures of one run are returned with its position.
 pub fn check_across(route: &Route, runs: &[&Run]) -> Vec<(Option<usize>, Failure)> {
-    let mut failures = Vec::new();
+    let mut failures = super::search::check_excuses(runs);
     for (position, run) in runs.iter().enumerate() {
         failures.extend(
             [idle(run), blocks_everywhere(run, runs)].into_iter().flatten().map(|error| (Some(position), error.into())),
@@ -64,11 +64,11 @@ fn blocks_everywhere(run: &Run, runs: &[&Run]) -> Option<Error> {
 /// The first step or assertion that no variant gets to.
 fn unreached(route: &Route, runs: &[&Run]) -> Option<Error> {
     let mut reached: FxHashSet<StatementId> = FxHashSet::default();
-    for Run { plan, record, .. } in runs {
+    for Run { plan, record, search, .. } in runs {
         let (mut seen, mut tried) = (vec![false; plan.points.len()], vec![false; plan.points.len()]);
         for (_, visit, node) in record.iter() {
             seen[visit.point] = true;
-            tried[visit.point] |= node.facts.broken.is_empty();
+            tried[visit.point] |= node.facts.broken.is_empty() || search.is_some();
         }
         for (number, point) in plan.points.iter().enumerate().filter(|(number, _)| seen[*number]) {
             let after = if let (Exit::Explore { requirements, .. }, true) = (&point.exit, tried[number]) {

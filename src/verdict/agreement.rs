@@ -5,7 +5,7 @@ use crate::plan::Plan;
 use crate::record::{Record, Visit};
 use crate::value::{Change, ChangeKind, diff};
 
-const HELP: &str = "there is no verdict; `--engine embedded` and `--engine tlc` show what each finds. A CHOOSE among \
+pub(super) const HELP: &str = "there is no verdict; `--engine embedded` and `--engine tlc` show what each finds. A CHOOSE among \
                     several strings or model values is the usual cause; any other is a fault to report";
 
 pub fn check_agreement(plan: &Plan, embedded: &Record, tlc: &Record) -> Result<()> {

@@ -45,10 +45,7 @@ pub fn check(plan: &Plan, record: &Record, told: &Story) -> (Vec<Failure>, Vec<S
 
 /// Whether a watch is true of one of these nodes, or of a step to one that changes the spec's variables.
 pub fn is_met(plan: &Plan, record: &Record, watch: usize, nodes: &[usize]) -> bool {
-    let own: Vec<bool> = plan.variant.variables().iter().map(|name| !plan.variant.is_ghost(name)).collect();
-    let differ = |from: &State, to: &State| {
-        from.values().iter().zip(to.values()).zip(&own).any(|((from, to), &own)| own && from != to)
-    };
+    let differ = |from: &State, to: &State| plan.variant.changes(from, to);
     nodes.iter().any(|&node| {
         let (state, node) = (&record.visit(node).state, record.node(node));
         node.facts.reached.contains(&watch)

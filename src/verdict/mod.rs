@@ -6,6 +6,7 @@ mod assertions;
 mod ending;
 mod evidence;
 mod sketch;
+mod search;
 mod story;
 
 use std::sync::Arc;
@@ -15,9 +16,10 @@ pub use agreement::check_agreement;
 pub use ending::Ending;
 pub use evidence::check_evidence;
 pub use sketch::{Arrow, Cell, Row, Sketch};
+pub use search::{Searched, check_search_agreement};
 pub use story::{Moment, Scene, Story, Taken};
 
-use crate::base::{Error, Name, Result, Status};
+use crate::base::{Error, ErrorKind, Name, Result, Span, Status};
 use crate::plan::{Exit, Outcome, Part, Plan, Step, Witness};
 use crate::record::{Engine, Reason, Record};
 use crate::value::State;
@@ -48,10 +50,22 @@ pub struct Run {
     pub notes: Vec<String>,
     /// Of an `explore`.
     pub distinct_states: Option<u64>,
+    pub search: Option<Searched>,
+    /// What becomes warnings once all the variants have run.
+    pub untested: Vec<Untested>,
     /// Why it blocks, if it does.
     pub refusal: Option<Refusal>,
     /// Why each violated check is false.
     pub reasons: Vec<(Name, Reason)>,
+}
+
+/// A part of an invariant, or an action, of which a run says nothing.
+#[derive(Clone)]
+pub struct Untested {
+    pub what: String,
+    pub span: Span,
+    /// What follows `require` in the line that insists on it.
+    pub demand: Option<String>,
 }
 
 pub struct Seed {
@@ -94,6 +108,10 @@ impl Verdict {
     }
 
     pub fn status(&self) -> Status {
+        let mut failures = self.runs.iter().flat_map(|run| &run.failures).chain(&self.failures).peekable();
+        if failures.peek().is_some() && failures.all(|failure| failure.what.kind() == ErrorKind::NoVerdict) {
+            return Status::NoVerdict;
+        }
         if self.passes() { Status::Pass } else { Status::Fail }
     }
 }
@@ -104,7 +122,9 @@ impl Run {
         let ending = Ending::of(&plan, &record)?;
         let story = ending.node().map_or_else(Story::default, |node| Story::to(&plan, &record, node));
         let (mut failures, seeds) = assertions::check(&plan, &record, &story);
-        failures.splice(..0, ending.check(&plan, &record).map(Failure::from));
+        if !search::is_due(&plan, &record, &ending) {
+            failures.splice(..0, ending.check(&plan, &record).map(Failure::from));
+        }
         let (warnings, notes, reasons) = Default::default();
         Ok(Self {
             plan,
@@ -117,6 +137,8 @@ impl Run {
             warnings,
             notes,
             distinct_states: None,
+            search: None,
+            untested: Vec::new(),
             refusal: None,
             reasons,
         })

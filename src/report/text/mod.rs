@@ -163,6 +163,14 @@ fn explanation(run: &Run, detail: Detail) -> String {
         let _ =
             write!(text, "\n{BOLD}Why {} violates {name}:{BOLD:#}\n{}", run.plan.name(), reason_text(reason, detail));
     }
+    for lines in run.search.iter().flat_map(|search| &search.counterexamples) {
+        let _ = writeln!(
+            text,
+            "\n{BOLD}What the search of {} found,{BOLD:#} to paste in place of `explore`:",
+            run.plan.name()
+        );
+        text.extend(lines.iter().map(|line| format!("{}\n", printable(line))));
+    }
     if let Some(refusal) = run.refusal.as_ref().filter(|_| run.ending.outcome == Outcome::Blocks) {
         let step = printable(run.blocked_step().map_or("", |step| &step.text));
         let (name, number, why) = (run.plan.name(), run.ending.step, reasons::refused_by(refusal));
