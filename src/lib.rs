@@ -18,6 +18,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod api;
+mod author;
 mod base;
 mod check;
 #[doc(hidden)]
@@ -26,6 +27,7 @@ mod emit;
 mod engine;
 mod fetch;
 mod import;
+mod lsp;
 mod plan;
 mod record;
 mod report;

@@ -34,9 +34,8 @@ pub fn folder_of(path: &Path) -> &Path {
 
 /// One absolute name for a file, however it is reached. The file itself need not exist.
 pub fn real(path: &Path) -> std::path::PathBuf {
-    let in_real_folder =
-        |_| std::fs::canonicalize(folder_of(path)).map(|folder| folder.join(path.file_name().unwrap_or_default()));
-    std::fs::canonicalize(path).or_else(in_real_folder).unwrap_or_else(|_| path.to_owned())
+    let in_real_folder = |_| path.file_name().map_or(path.to_owned(), |name| real(folder_of(path)).join(name));
+    std::fs::canonicalize(path).unwrap_or_else(in_real_folder)
 }
 
 /// The way from a folder to a path. Where the two share nothing but the root, the path is given in full.

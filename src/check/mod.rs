@@ -78,7 +78,7 @@ impl Checker {
     }
 
     pub fn effort(&self) -> Effort<'_> {
-        Effort { workers: self.workers, budget: None, progress: &self.progress }
+        Effort { workers: self.workers, budget: None, memory: None, progress: &self.progress }
     }
 
     pub fn check(&self, witness: Arc<Witness>) -> Result<Verdict> {

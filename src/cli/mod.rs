@@ -4,17 +4,24 @@ mod compile;
 mod conformance;
 mod doctor;
 mod fetch;
+mod fill;
+mod fmt;
 mod import;
 mod list;
+mod lsp;
 mod manual;
+mod new;
 mod options;
 mod output;
 mod paired;
 mod paths;
 mod progress;
 mod report;
+mod rewriting;
 mod run;
 mod selection;
+mod shrink;
+mod step;
 mod tlc;
 mod watch;
 
@@ -51,6 +58,18 @@ enum Command {
     Import(import::Arguments),
     /// Write a witness as a page, a figure, LaTeX or Markdown
     Report(report::Arguments),
+    /// Start a script for a spec
+    New(new::Arguments),
+    /// Take steps at a prompt, and save them into a script
+    Step(step::Arguments),
+    /// Write the steps of each `seek` into its script
+    Fill(fill::Arguments),
+    /// Shorten a script, keeping its outcomes
+    Shrink(shrink::Arguments),
+    /// Format scripts
+    Fmt(fmt::Arguments),
+    /// Serve an editor, as a language server
+    Lsp(lsp::Arguments),
     /// Fetch the sources that scripts pin
     Fetch(fetch::Arguments),
     /// Say which Java and TLC were found, and what to do otherwise
@@ -76,6 +95,12 @@ impl Command {
             Self::Man(arguments) => manual::man(arguments),
             Self::Import(arguments) => import::run(arguments, limits),
             Self::Report(arguments) => report::run(arguments, limits),
+            Self::New(arguments) => new::run(arguments, limits),
+            Self::Step(arguments) => step::run(arguments, limits),
+            Self::Fill(arguments) => fill::run(arguments, limits),
+            Self::Shrink(arguments) => shrink::run(arguments, limits),
+            Self::Fmt(arguments) => fmt::run(arguments, limits),
+            Self::Lsp(arguments) => lsp::run(arguments, limits),
             Self::Fetch(arguments) => fetch::run(arguments, limits),
             Self::Doctor(arguments) => doctor::run(arguments, limits),
             Self::Conformance(arguments) => conformance::run(arguments, limits),

@@ -6,7 +6,15 @@ use crate::base::{Error, Result};
 
 /// A reader that has gone away, such as `head`, is no fault: the exit status still tells the verdict.
 pub fn print(text: &str) -> Result<()> {
-    let mut stdout = anstream::stdout().lock();
+    write(anstream::stdout().lock(), text)
+}
+
+/// For the text of a file, in which nothing is a colour code.
+pub fn print_verbatim(text: &str) -> Result<()> {
+    write(std::io::stdout().lock(), text)
+}
+
+fn write(mut stdout: impl Write, text: &str) -> Result<()> {
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error::no_verdict(format!("cannot write to standard output: {cause}")))

@@ -8,6 +8,10 @@ use crate::base::{Error, Result};
 
 /// A file as it is; of a folder, every `*.witness` below it, by name. Each comes once.
 pub fn scripts(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    with_endings(paths, &["witness"])
+}
+
+pub fn with_endings(paths: &[PathBuf], endings: &[&str]) -> Result<Vec<PathBuf>> {
     let mut scripts = Vec::new();
     for path in paths {
         if !path.is_dir() {
@@ -20,7 +24,9 @@ pub fn scripts(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden(entry)) {
             let file =
                 entry.map_err(|cause| Error::input(format!("cannot read {}: {cause}", path.display())))?.into_path();
-            if file.extension().is_some_and(|extension| extension == "witness") && !file.is_dir() {
+            if file.extension().is_some_and(|extension| endings.iter().any(|ending| extension == *ending))
+                && !file.is_dir()
+            {
                 scripts.push(file);
             }
         }

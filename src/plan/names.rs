@@ -45,6 +45,10 @@ impl Words {
 }
 
 impl Names {
+    pub fn macros(&self) -> impl Iterator<Item = &str> {
+        self.words.macros()
+    }
+
     pub fn is_free(&self, name: &str) -> bool {
         !self.words.contains(name) && !self.spec.uses_name(name)
     }

@@ -1,6 +1,6 @@
 //! One result, and a file for each format of it. Knows nothing of engines.
 
-mod changes;
+pub mod changes;
 mod differences;
 mod document;
 pub mod escape;
@@ -9,8 +9,8 @@ pub mod github;
 pub mod json;
 pub mod junit;
 pub mod listing;
-pub(crate) mod reasons;
-mod table;
+pub mod reasons;
+pub mod table;
 pub mod text;
 
 use std::path::PathBuf;

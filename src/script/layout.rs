@@ -123,7 +123,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn comment_text(comment: &str) -> String {
+pub fn comment_text(comment: &str) -> String {
     let inside = comment.strip_prefix(r"\*").unwrap_or_else(|| &comment[2..comment.len() - 2]);
     inside.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -1,5 +1,6 @@
 //! A script's text to a syntax tree with spans. Knows nothing of specs or engines.
 
+pub mod format;
 pub mod forms;
 mod grammar;
 pub mod layout;
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parse::Line;
-pub use parse::{call, tuple};
+pub use parse::{call, tuple, unquoted};
 pub use syntax::*;
 
 use crate::base::{Error, Limits, Result, SourceFile, Span};
@@ -26,7 +27,12 @@ impl Script {
 
     /// Reads the files that it includes.
     pub fn parse(file: Arc<SourceFile>, limits: &Limits) -> Result<Self> {
-        let mut reader = Reader { limits, files: Vec::new(), including: Vec::new(), count: 0, bytes: 0 };
+        Self::parse_among(file, &[], limits)
+    }
+
+    /// The texts of `open`, whose paths are canonical, stand in for the included files with those paths.
+    pub fn parse_among(file: Arc<SourceFile>, open: &[Arc<SourceFile>], limits: &Limits) -> Result<Self> {
+        let mut reader = Reader { limits, open, files: Vec::new(), including: Vec::new(), count: 0, bytes: 0 };
         let statements = reader.file(file, 0)?;
         placement::check(&statements)?;
         Ok(Self { files: reader.files, statements })
@@ -42,6 +48,7 @@ impl Location {
 
 struct Reader<'a> {
     limits: &'a Limits,
+    open: &'a [Arc<SourceFile>],
     files: Vec<Arc<SourceFile>>,
     including: Vec<PathBuf>,
     count: usize,
@@ -116,7 +123,8 @@ impl Reader<'_> {
             let what = format!("includes nest more than {} deep", self.limits.max_include_depth);
             return Err(Error::limit(what, "--max-include-depth").at(&location.span));
         }
-        let file = SourceFile::read(&path, self.limits).map_err(|error| {
+        let open = self.open.iter().find(|open| std::fs::canonicalize(&path).is_ok_and(|real| real == open.path));
+        let file = open.cloned().map_or_else(|| SourceFile::read(&path, self.limits), Ok).map_err(|error| {
             let help = error.hint().unwrap_or("a path is relative to the file that it stands in").to_owned();
             error.at(&location.span).help(help)
         })?;

@@ -231,7 +231,7 @@ fn prose(parts: &mut Match) -> String {
 }
 
 /// Only `\"` and `\\` are escapes, so that `\input` and `C:\temp` stay as they are.
-fn unquoted(literal: &str) -> String {
+pub fn unquoted(literal: &str) -> String {
     let parts = literal[1..literal.len() - 1].split(r"\\").map(|part| part.replace("\\\"", "\""));
     parts.collect::<Vec<_>>().join("\\")
 }

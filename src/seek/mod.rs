@@ -1,5 +1,6 @@
 //! Finding the steps of a `seek`, and writing a step between two states as a script would.
 
+mod memory;
 mod naming;
 mod runs;
 mod telling;
@@ -7,18 +8,22 @@ mod way;
 
 use std::sync::Arc;
 
-pub use naming::written_call;
-pub use runs::{Arrival, Guide, Runs};
+pub use memory::Memory;
+use naming::written_call;
+pub use runs::{Arrival, Guide, Runs, cause, statements};
 use rustc_hash::FxHashMap;
 pub use way::{Effort, Goal, Way};
 
 use crate::base::{Error, Result};
 use crate::plan::{Item, ItemKind, Place, Witness};
+use crate::script::{Statement, StatementId};
 
 /// What one `seek` came to. One in a loop or macro comes to something each time that it is met.
 pub struct Found {
     pub place: Arc<Place>,
-    pub way: Way,
+    pub steps: Vec<Item>,
+    /// Whether runs get past the steps, and the goal is true on all of them.
+    pub is_certain: bool,
 }
 
 /// Puts steps in the place of each `seek`.
@@ -44,16 +49,18 @@ pub fn resolve(witness: &mut Witness, effort: Effort) -> Result<Vec<Found>> {
                 runs = guide.follow(runs, &items[followed..]).map_err(blame)?;
                 followed = items.len();
                 let way = guide.seek(&runs, &Goal { text: goal, within: *within, using }, effort);
-                found.push(Found { place: item.place.clone(), way: way.map_err(blame)? });
+                let Way { steps, is_certain } = way.map_err(blame)?;
+                let mut steps = steps.iter().map(|text| step_item(text, &item)).collect::<Result<Vec<_>>>()?;
+                if let Some(Item { kind: ItemKind::Step { caption, .. }, .. }) = steps.last_mut() {
+                    *caption = caption_of(&witness.script.statements, item.place.id);
+                }
+                found.push(Found { place: item.place, steps, is_certain });
             }
-            for text in &found[position].way.steps {
-                let kind = ItemKind::Step { call: written_call(text, &item.place.span)?, caption: None };
-                items.push(Item { kind, ..item.clone() });
-            }
+            items.extend(found[position].steps.iter().cloned());
             let limit = guide.variant().limits.max_steps;
             if items.len() > limit {
                 let what = format!("the script comes to more than {limit} steps");
-                return Err(Error::limit(what, "--max-steps").at(&item.place.span));
+                return Err(Error::limit(what, "--max-steps").at(&found[position].place.span));
             }
         }
         route.items = items;
@@ -61,7 +68,19 @@ pub fn resolve(witness: &mut Witness, effort: Effort) -> Result<Vec<Found>> {
     Ok(found)
 }
 
-pub fn is_seek(item: &Item) -> bool {
+/// A step that was found, standing where an item of the script does.
+pub fn step_item(text: &str, like: &Item) -> Result<Item> {
+    let Place { id, span, caller } = &*like.place;
+    let kind = ItemKind::Step { call: written_call(text, span)?, caption: None };
+    let place = Arc::new(Place { id: *id, span: span.clone(), caller: caller.clone() });
+    Ok(Item { place, kind, ..like.clone() })
+}
+
+fn caption_of(statements: &[Statement], id: StatementId) -> Option<String> {
+    statements.iter().find_map(|each| if each.id == id { each.caption.clone() } else { caption_of(&each.body, id) })
+}
+
+fn is_seek(item: &Item) -> bool {
     matches!(item.kind, ItemKind::Seek { .. })
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Arrival, Guide, Runs, Way};
+use super::{Guide, Runs, Way};
 use crate::base::{Error, Result, Span};
 use crate::plan::{Code, Step, Term, code};
 use crate::script::{self, Call, forms};
@@ -26,7 +26,7 @@ struct Line {
 }
 
 /// A step that was not typed into a script, which errors blame on a line that was.
-pub fn written_call(text: &str, at: &Span) -> Result<Call> {
+pub(super) fn written_call(text: &str, at: &Span) -> Result<Call> {
     script::call(&code![text].written_at(at).into_span())
 }
 
@@ -59,6 +59,13 @@ impl Guide {
         self.applied(action, arguments).head
     }
 
+    pub fn written_step(&mut self, text: &str) -> Result<Arc<Step>> {
+        match self.steps.get(text) {
+            Some(step) => Ok(step.clone()),
+            None => self.step(&written_call(text, &self.player.variant.span)?),
+        }
+    }
+
     /// A bare name stands for any arguments.
     pub(super) fn means(&mut self, call: &Call) -> Result<Means> {
         let variant = self.variant();
@@ -83,8 +90,7 @@ impl Guide {
             // Other runs take the same steps to somewhere else.
             let mut astray = Vec::new();
             for state in runs.states().into_iter().filter(|state| **state != trace[0]) {
-                let alone = Runs { arrivals: vec![Arrival { state: state.clone(), broken: Vec::new() }], ..*runs };
-                let end = self.take_lines(alone, &lines)?;
+                let end = self.take_lines(Runs::at(state), &lines)?;
                 astray.extend((!self.all_meet(&end, wanted)?).then_some(state));
             }
             lines[0].conditions = self.telling(&trace[0], astray, &runs.states(), "");
@@ -101,7 +107,7 @@ impl Guide {
     }
 
     fn compiled(&mut self, line: &Line) -> Result<Arc<Step>> {
-        self.step(&written_call(&line.text(), &self.player.variant.span)?)
+        self.written_step(&line.text())
     }
 
     /// The closest name that every variant knows.

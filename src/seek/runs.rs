@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::base::{Error, Result, interrupt};
 use crate::engine::{At, Player};
-use crate::plan::{Item, ItemKind, Place, Step, Term, Variant};
+use crate::plan::{Check, Item, ItemKind, Place, Step, Term, Variant};
 use crate::record::Reason;
 use crate::script::Call;
 use crate::value::State;
@@ -17,7 +17,8 @@ use crate::value::State;
 pub struct Guide {
     pub player: Player,
     pub(super) variants: Vec<Arc<Variant>>,
-    steps: FxHashMap<String, Arc<Step>>,
+    pub(super) steps: FxHashMap<String, Arc<Step>>,
+    heeds_checks: bool,
 }
 
 #[derive(Clone, Default)]
@@ -39,6 +40,10 @@ pub struct Arrival {
 type Arrivals = IndexSet<Arrival, FxBuildHasher>;
 
 impl Runs {
+    pub fn at(state: &State) -> Self {
+        Self::default().with([Arrival { state: state.clone(), broken: Vec::new() }])
+    }
+
     /// The states from which the next step is taken.
     pub fn states(&self) -> Vec<&State> {
         let takes_any = self.are_all_broken();
@@ -57,7 +62,17 @@ impl Runs {
 
 impl Guide {
     pub fn new(variants: &[Arc<Variant>], position: usize) -> Result<Self> {
-        Ok(Self { player: Player::new(&variants[position])?, variants: variants.to_vec(), steps: FxHashMap::default() })
+        Ok(Self {
+            player: Player::new(&variants[position])?,
+            variants: variants.to_vec(),
+            steps: FxHashMap::default(),
+            heeds_checks: true,
+        })
+    }
+
+    /// No run ends at a violation, and steps cost far less.
+    pub fn without_checks(self) -> Self {
+        Self { heeds_checks: false, ..self }
     }
 
     pub fn variant(&self) -> Arc<Variant> {
@@ -71,7 +86,7 @@ impl Guide {
         self.player.evaluator.each_initial_state(&init, &mut gather(&mut states, &variant))?;
         let mut arrivals = Arrivals::default();
         for state in states {
-            let on_entry = self.player.broken(&variant.checks, |check| &check.initial, At::state(&state))?;
+            let on_entry = self.broken(|check| &check.initial, At::state(&state))?;
             self.arrive(&mut arrivals, state, on_entry)?;
         }
         if arrivals.is_empty() {
@@ -82,25 +97,24 @@ impl Guide {
     }
 
     /// Takes the steps and loops among the items. It is a failure if no run gets past one.
-    pub fn follow(&mut self, mut runs: Runs, mut items: &[Item]) -> Result<Runs> {
-        while let Some(item) = items.first() {
-            let (statement, rest) = items.split_at(extent(items));
+    pub fn follow(&mut self, mut runs: Runs, items: &[Item]) -> Result<Runs> {
+        for statement in statements(items) {
             let after = self.pass(runs.clone(), statement)?;
             if after.arrivals.is_empty() {
-                return Err(self.blocked(&runs, item)?);
+                return Err(self.blocked(&runs, &statement[0])?);
             }
-            (runs, items) = (after, rest);
+            runs = after;
         }
         Ok(runs)
     }
 
     /// There may be no run left.
     pub fn take(&mut self, runs: &Runs, step: &Step) -> Result<Runs> {
-        let (variant, mut arrivals) = (self.variant(), Arrivals::default());
+        let mut arrivals = Arrivals::default();
         for from in runs.states() {
             self.player.evaluator.set_level(runs.steps + 1);
             for state in self.successors(step, from)? {
-                let on_entry = self.player.broken(&variant.checks, |check| &check.step, At::step(from, &state))?;
+                let on_entry = self.broken(|check| &check.step, At::step(from, &state))?;
                 self.player.evaluator.set_level(runs.steps + 2);
                 self.arrive(&mut arrivals, state, on_entry)?;
             }
@@ -131,16 +145,17 @@ impl Guide {
         broken.iter().map(|&check| &*self.player.variant.checks[check].name).collect::<Vec<_>>().join(", ")
     }
 
-    fn pass(&mut self, mut runs: Runs, mut items: &[Item]) -> Result<Runs> {
-        while let Some(item) = items.first().filter(|_| !runs.arrivals.is_empty()) {
-            let (statement, rest) = items.split_at(extent(items));
+    /// Takes the steps and loops among the items. There may be no run left.
+    pub fn pass(&mut self, mut runs: Runs, items: &[Item]) -> Result<Runs> {
+        for statement in statements(items) {
+            let item = &statement[0];
             let after = match &item.kind {
                 ItemKind::Step { call, .. } => self.step(call).and_then(|step| self.take(&runs, &step)),
                 ItemKind::While { condition, max } => Term::of_state(&self.player.variant.spec, condition, "`while`")
                     .and_then(|condition| self.rounds(runs, &condition, *max, &statement[1..])),
                 _ => Ok(runs),
             };
-            (runs, items) = (after.map_err(|error| item.place.blame(error, ""))?, rest);
+            runs = after.map_err(|error| item.place.blame(error, ""))?;
         }
         Ok(runs)
     }
@@ -171,9 +186,13 @@ impl Guide {
         Ok(last.with(left))
     }
 
+    fn broken(&mut self, part: fn(&Check) -> &Option<Term>, at: At) -> Result<Vec<usize>> {
+        if self.heeds_checks { self.player.broken(&self.variant().checks, part, at) } else { Ok(Vec::new()) }
+    }
+
     fn arrive(&mut self, arrivals: &mut Arrivals, state: State, mut broken: Vec<usize>) -> Result<()> {
         let variant = self.variant();
-        broken.extend(self.player.broken(&variant.checks, |check| &check.always, At::state(&state))?);
+        broken.extend(self.broken(|check| &check.always, At::state(&state))?);
         broken.sort_unstable();
         broken.dedup();
         arrivals.insert(Arrival { state, broken });
@@ -198,15 +217,19 @@ impl Guide {
     }
 }
 
-/// The number of items in the first statement: one, or a whole loop.
-fn extent(items: &[Item]) -> usize {
+/// The items one at a time, but each `while` as a whole.
+pub fn statements(items: &[Item]) -> impl Iterator<Item = &[Item]> {
     let mut depth = 0;
-    let closes = |item: &Item| {
+    items.split_inclusive(move |item| {
         depth += i32::from(matches!(item.kind, ItemKind::While { .. }));
         depth -= i32::from(matches!(item.kind, ItemKind::EndWhile));
         depth <= 0
-    };
-    items.iter().position(closes).map_or(items.len(), |last| last + 1)
+    })
+}
+
+/// The conjunct that is most to blame.
+pub fn cause(reason: &Reason) -> &Reason {
+    reason.because.first().map_or(reason, cause)
 }
 
 /// Stops at one state too many, which is then refused.
@@ -221,7 +244,7 @@ fn gather<'a>(
 }
 
 fn with_cause(error: Error, reason: &Reason) -> Error {
-    let cause = std::iter::successors(Some(reason), |reason| reason.because.first()).last().unwrap_or(reason);
+    let cause = cause(reason);
     let values = cause.values.iter().map(|(name, value)| format!(", {name} = {}", value.abridged(60)));
     error.label(&cause.span, format!("false{}", values.collect::<String>()))
 }

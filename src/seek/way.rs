@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::naming::Means;
-use super::{Guide, Runs};
+use super::{Guide, Memory, Runs};
 use crate::base::{Error, ErrorKind, Result, Span, counted};
 use crate::engine::search::{Ending, Observer, Progress, Search, Searched};
 use crate::engine::{At, Formula};
@@ -24,6 +24,7 @@ pub struct Effort<'a> {
     /// 0 for one on each core.
     pub workers: usize,
     pub budget: Option<Duration>,
+    pub memory: Option<&'a Memory>,
     pub progress: &'a (dyn Fn(&str) + Sync),
 }
 
@@ -39,12 +40,19 @@ struct Reporter<'a>(Effort<'a>, &'a Span);
 
 impl Observer for Reporter<'_> {
     fn progress(&self, Progress { distinct, depth, .. }: Progress) {
-        (self.0.progress)(&format!("{}: seeking, {distinct} states to depth {depth}", self.1.written()));
+        (self.0.progress)(&format!("{}: seeking, {} to depth {depth}", self.1.written(), counted(distinct, "state")));
     }
 }
 
 impl Guide {
     pub fn seek(&mut self, runs: &Runs, goal: &Goal, effort: Effort) -> Result<Way> {
+        match effort.memory {
+            Some(memory) => memory.recall(self.key(runs, goal), goal, || self.way(runs, goal, effort)),
+            None => self.way(runs, goal, effort),
+        }
+    }
+
+    fn way(&mut self, runs: &Runs, goal: &Goal, effort: Effort) -> Result<Way> {
         let variant = self.variant();
         let wanted = Term::of_state(&variant.spec, goal.text, "the goal of a `seek`")?;
         let means: Vec<Means> = goal.using.iter().map(|call| self.means(call)).collect::<Result<_>>()?;
