@@ -224,7 +224,7 @@ impl<'a> Actor<'a> {
 
     #[inline]
     fn assign(&self, variable: usize, value: Value, source: &Node, then: Then) -> Result<bool> {
-        if value.kind() == Kind::Symbolic && value.set_size().is_some() {
+        if value.kind() == Kind::Symbolic {
             return Err(self.context.unlistable(&value).at(&source.span));
         }
         self.target.assign(variable, Some(value));

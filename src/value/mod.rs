@@ -8,6 +8,7 @@ mod diff;
 mod function;
 mod order;
 mod parse;
+mod pool;
 mod print;
 mod state;
 mod symbolic;

@@ -1,10 +1,9 @@
-//! How a value lies in memory. All of the layer's `unsafe` is here.
+//! How a value lies in memory. All of the layer's `unsafe` is here and in the pool.
 //!
 //! A value is one word. An odd word holds a Boolean, an integer or an atom. An even word points to a counted block:
 //! a header, then the slots. Compared with an enum of `Arc`s, this halves a state, takes one allocation for a
 //! collection, and lets [`Held`] borrow without touching a count.
 
-use std::alloc::{self, Layout};
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::num::NonZeroU64;
@@ -15,7 +14,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
-use super::Atom;
+use super::{Atom, pool};
 
 /// A TLA+ value. Cheap to clone.
 #[repr(transparent)]
@@ -226,18 +225,18 @@ impl Value {
     /// Nothing may point to the block any more.
     #[inline(never)]
     unsafe fn free(block: *mut Header) {
-        // SAFETY: nothing else can see the block, which `Draft::allocate` made with this layout.
+        // SAFETY: nothing else can see the block, which `Draft::allocate` made with this size.
         unsafe {
             let length = ((*block).shape >> 2) as usize;
             std::ptr::drop_in_place(std::ptr::slice_from_raw_parts_mut(block.add(1).cast::<Value>(), length));
-            alloc::dealloc(block.cast(), layout(length));
+            pool::give_back(block.cast(), units(length));
         }
     }
 }
 
 #[inline]
-fn layout(slots: usize) -> Layout {
-    Layout::array::<Header>(1 + slots.div_ceil(2)).expect("a collection fits in memory")
+fn units(slots: usize) -> usize {
+    (size_of::<Header>() + slots * size_of::<Value>()).div_ceil(pool::UNIT)
 }
 
 impl Clone for Value {
@@ -396,12 +395,10 @@ impl Draft {
     fn allocate(kind: Kind, length: usize, mut slot: impl FnMut(usize) -> Value) -> Self {
         assert!(kind >= Kind::Set && length <= MAX_SLOTS, "a collection of at most {MAX_SLOTS} values");
         let shape = (length as u32) << 2 | (kind as u32 & 3);
-        // SAFETY: the layout has room for the header and the slots, and all are written before the word exists.
+        // SAFETY: the block is not null, has room for the header and the slots, and all are written before the word exists.
         unsafe {
-            let block = alloc::alloc(layout(length)).cast::<Header>();
-            let Some(word) = NonZeroU64::new(block.expose_provenance() as u64) else {
-                alloc::handle_alloc_error(layout(length))
-            };
+            let block = pool::take(units(length)).cast::<Header>();
+            let word = NonZeroU64::new_unchecked(block.expose_provenance() as u64);
             block.write(Header { count: AtomicU32::new(1), shape, hash: AtomicU64::new(0) });
             for at in 0..length {
                 block.add(1).cast::<Value>().add(at).write(slot(at));

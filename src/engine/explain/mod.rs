@@ -12,6 +12,7 @@ use super::env::Env;
 use super::node::{Node, Op, Quantified};
 use crate::base::Result;
 use crate::record::{Blame, Reason};
+use crate::value::Value;
 
 const ALTERNATIVES_SHOWN: usize = 3;
 /// Below this many calls, as in a recursion, a call itself takes the blame.
@@ -172,7 +173,7 @@ impl Explainer<'_> {
 }
 
 impl Miss {
-    fn inside(self, node: &Node, blame: Blame, values: Vec<(String, crate::value::Value)>) -> Self {
+    fn inside(self, node: &Node, blame: Blame, values: Vec<(String, Value)>) -> Self {
         Self { reason: Reason { span: node.span.clone(), blame, values, because: vec![self.reason] }, ..self }
     }
 }
@@ -185,7 +186,17 @@ fn closest(node: &Node, mut misses: Vec<Miss>, total: usize) -> Miss {
     let passed = misses.first().map_or(0, |miss| miss.passed);
     // Beside one that got somewhere, those that failed at once are only noise.
     let near = misses.into_iter().filter(|miss| miss.passed > 0 || passed == 0);
-    let because: Vec<Reason> = near.take(ALTERNATIVES_SHOWN).map(|miss| miss.reason).collect();
+    let mut because: Vec<Reason> = Vec::new();
+    for Miss { reason, .. } in near {
+        if because.len() < ALTERNATIVES_SHOWN && because.iter().all(|shown| cause(shown) != cause(&reason)) {
+            because.push(reason);
+        }
+    }
     let blame = Blame::Alternatives { omitted: total - because.len() };
     Miss { reason: Reason { span: node.span.clone(), blame, values: Vec::new(), because }, passed }
+}
+
+/// The first false conjunct, with its values. Alternatives that share it say the same.
+fn cause(reason: &Reason) -> (&str, &[(String, Value)]) {
+    reason.because.first().map_or((reason.span.text(), &reason.values), cause)
 }

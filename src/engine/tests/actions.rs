@@ -43,6 +43,7 @@ fn successors() {
         x' = 2 /\ (Up \cdot Up)  ~>  <<2, 5>>
         x' \in 1..3 /\ y' = 5 /\ (Up \cdot Up)  ~>  <<2, 5>>
         (Up \cdot UNCHANGED vars) /\ x = 0  ~>  <<1, 5>>
+        x' = Nat /\ y' = 1  !>  infinite set Nat
         x' = 1  !>  gives no value to `y`
         1 = x' /\ y' = 1  !>  `x'` is read before it has a value
         (x = 0 \/ Fail(x)) /\ Up  !>  0 is not a function
