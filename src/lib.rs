@@ -18,6 +18,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod api;
+mod artifact;
 mod author;
 mod base;
 mod check;
@@ -25,6 +26,7 @@ mod check;
 pub mod cli;
 mod emit;
 mod engine;
+mod export;
 mod fetch;
 mod import;
 mod lsp;

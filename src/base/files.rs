@@ -41,12 +41,17 @@ pub fn real(path: &Path) -> std::path::PathBuf {
 /// The way from a folder to a path. Where the two share nothing but the root, the path is given in full.
 pub fn relative(path: &Path, folder: &Path) -> PathBuf {
     let [path, folder] = [path, folder].map(resolved);
+    let way = way(&path, &folder);
+    let ups = way.components().take_while(|step| *step == Component::ParentDir).count();
+    if ups + 1 >= folder.components().count() { path } else { way }
+}
+
+/// The same by their names alone, for paths that start at one place and have no `..`.
+pub fn way(path: &Path, folder: &Path) -> PathBuf {
     let shared = path.components().zip(folder.components()).take_while(|(left, right)| left == right).count();
-    if shared <= 1 {
-        return path;
-    }
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
-    Some(up.chain(path.components().skip(shared)).collect::<PathBuf>()).filter(|way| *way != *"").unwrap_or(".".into())
+    let way: PathBuf = up.chain(path.components().skip(shared)).collect();
+    if way.as_os_str().is_empty() { ".".into() } else { way }
 }
 
 /// Absolute, and without links in its folders. A file keeps its name, which may be that of its module.

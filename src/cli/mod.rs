@@ -1,8 +1,10 @@
 //! Arguments, progress and exit status, with a file for each command.
 
+mod artifact;
 mod compile;
 mod conformance;
 mod doctor;
+mod export;
 mod fetch;
 mod fill;
 mod fmt;
@@ -54,6 +56,10 @@ enum Command {
     List(list::Arguments),
     /// Fail where code changed and the spec that describes it did not
     Paired(paired::Arguments),
+    /// Make a bundle that a reviewer runs with Java alone, or verify one
+    Artifact(artifact::Arguments),
+    /// Write a run as ITF, as TLC's JSON, or for ShiViz
+    Export(export::Arguments),
     /// Turn a counterexample, or a real system's log, into a script
     Import(import::Arguments),
     /// Write a witness as a page, a figure, LaTeX or Markdown
@@ -93,6 +99,8 @@ impl Command {
             Self::Paired(arguments) => paired::run(arguments, limits),
             Self::Completions(arguments) => manual::completions(arguments),
             Self::Man(arguments) => manual::man(arguments),
+            Self::Artifact(arguments) => artifact::run(arguments, limits),
+            Self::Export(arguments) => export::run(arguments, limits),
             Self::Import(arguments) => import::run(arguments, limits),
             Self::Report(arguments) => report::run(arguments, limits),
             Self::New(arguments) => new::run(arguments, limits),

@@ -4,7 +4,7 @@ pub mod changes;
 mod differences;
 mod document;
 pub mod escape;
-mod facts;
+pub mod facts;
 pub mod github;
 pub mod json;
 pub mod junit;

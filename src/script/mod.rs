@@ -137,6 +137,12 @@ impl Reader<'_> {
     }
 }
 
+/// The file that a statement with this text includes, if it is an `include`.
+pub fn included(text: &Span) -> Option<Location> {
+    let line = text.text().starts_with("include").then(|| parse::line(text, false).ok())??;
+    if let Line::Include(location) = line { Some(location) } else { None }
+}
+
 /// Whether a statement with this text is the header of a block.
 pub fn opens_block(text: &Span) -> bool {
     let form = tokens::tokens(text.text(), 0).next().and_then(|first| forms::named(first.text, false));

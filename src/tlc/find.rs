@@ -78,6 +78,12 @@ impl Tlc {
         &self.classpath
     }
 
+    /// The entry of the classpath that holds TLC itself, if it is a file.
+    pub fn jar(&self) -> Option<&Path> {
+        let holds_tlc = |entry: &&PathBuf| version_of(std::slice::from_ref(entry)).is_some();
+        self.classpath.iter().find(holds_tlc).map(PathBuf::as_path).filter(|entry| entry.is_file())
+    }
+
     pub fn has_module(&self, name: &str) -> bool {
         let places = [format!("tla2sany/StandardModules/{name}.tla"), format!("{name}.tla")];
         places.iter().any(|place| classpath::read(&self.classpath, place).is_some())
