@@ -1,8 +1,10 @@
 //! Tests that need only this repository, Java and the pinned TLC.
 
 mod fetching;
+mod front;
+mod library;
 #[path = "../support/mod.rs"]
 mod support;
-mod front;
 mod tlc_failures;
 mod tools;
+mod tutorial;

@@ -2,6 +2,8 @@
 // Each binary uses only a part.
 #![allow(dead_code)]
 
+pub mod outcomes;
+
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};

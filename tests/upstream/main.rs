@@ -1,5 +1,6 @@
 //! Tests on pinned third-party repositories. They fail when those are missing.
 
+mod examples;
 #[path = "../support/mod.rs"]
 mod support;
 mod front;
