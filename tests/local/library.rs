@@ -34,7 +34,22 @@ fn every_story_ends_as_its_readme_says() {
          early-ack guarded: blocks at 2
          stale-report by_report: violates NoLostWrite at 9
          stale-report guarded: holds at 9
-         SEARCHES",
+         search original: violates NoOverdraft at 4
+         search fixed: holds in 7 states
+         search swapped: violates MutualExclusion at 6
+         search peterson: holds in 20 states
+         search left_first: deadlocks at 5
+         search lower_first: holds in 70 states
+         search counting: violates LeaderCompleteness at 12
+         search own_term: holds in 5820 states
+         drift-search no_margin: violates OneServer at 2
+         drift-search guarded: holds in 1652 states
+         late-commit-search no_check: violates NoLateCommit at 5
+         late-commit-search guarded: holds in 1652 states
+         early-ack-search no_record: violates NoLostWrite at 4
+         early-ack-search guarded: holds in 1652 states
+         stale-report-search by_report: violates NoLostWrite at 5
+         stale-report-search guarded: holds in 1652 states",
     );
 }
 
@@ -45,7 +60,9 @@ fn the_compact_ccf_model_breaks_at_step_38_and_the_fix_holds() {
         "compact original: violates LeaderCompletenessInv at 38
          compact fixed: holds at 38
          compact-next-leader original: violates LeaderCompletenessInv at 38
-         compact-next-leader fixed: holds at 62",
+         compact-next-leader fixed: holds at 62
+         compact-search original: violates LeaderCompletenessInv at 38
+         compact-search fixed: holds in 2680 states",
     );
 }
 

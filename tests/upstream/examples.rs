@@ -85,12 +85,12 @@ fn ccf_tier_1_shows_the_bug_and_the_fix() {
 
 #[test]
 fn ccf_tier_2_finds_nothing_under_the_fix() {
-    both_engines_give(&mut ccf(&["run", "examples/ccf", "--tier", "2"]), "TIER2");
+    exits_with(0, &mut ccf(&["run", "examples/ccf", "--tier", "2", "--engine", "both"]));
 }
 
 #[test]
 fn ccf_tier_3_misses_the_bug() {
-    both_engines_give(&mut ccf(&["run", "examples/ccf", "--tier", "3"]), "TIER3");
+    exits_with(0, &mut ccf(&["run", "examples/ccf", "--tier", "3", "--engine", "both"]));
 }
 
 #[test]
