@@ -1,5 +1,6 @@
 //! Tests that need only this repository, Java and the pinned TLC.
 
+mod differential;
 mod fetching;
 mod front;
 mod library;
