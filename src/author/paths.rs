@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::outline::{Outline, column_of, indented, words};
-use crate::base::files::real;
+use crate::base::files::{real, relative};
 use crate::base::{Error, Limits, Result, SourceFile, Span, files};
 use crate::script::format::format;
+use crate::script::relocate::quoted;
 use crate::script::tokens::Class;
 use crate::script::{Script, unquoted};
 
@@ -67,18 +68,4 @@ pub fn included_by(statement: &Span, wanted: &Path, limits: &Limits) -> Option<A
     }
     let script = Script::read(&path, limits).ok()?;
     script.files.iter().any(|file| real(&file.path) == real(wanted)).then(|| script.file().clone())
-}
-
-/// With `/` between its parts, which every system reads.
-pub fn relative(target: &Path, folder: &Path) -> String {
-    // The file itself may be a link, whose name is what counts.
-    let target = target.file_name().map_or_else(|| real(target), |name| real(files::folder_of(target)).join(name));
-    let path = pathdiff::diff_paths(&target, real(folder)).unwrap_or(target);
-    let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    if path.is_empty() { ".".to_owned() } else { path }
-}
-
-/// A string of a script.
-pub fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\""))
 }

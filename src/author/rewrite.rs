@@ -8,6 +8,7 @@ use super::outline::{Edit, Outline, column_of, indented};
 use crate::base::{Limits, Result, SourceFile, Span};
 use crate::plan::{Code, Item, ItemKind, Outcome, Place, Route, code};
 use crate::script::format::format;
+use crate::script::relocate::quoted_text;
 use crate::script::tokens::{Class, tokens};
 use crate::script::{Assertion, Call, Kind, Script, Statement, StatementId, forms};
 use crate::verdict::Run;
@@ -134,7 +135,7 @@ impl<'a> Rewriter<'a> {
                 (code!["while ", condition, if has_max { format!(" max {max}") } else { String::new() }], &None)
             }
             ItemKind::EndWhile => (code!["end"], &None),
-            ItemKind::Scene(title) => (code!["scene ", super::paths::quoted(title)], &statement.caption),
+            ItemKind::Scene(title) => (code!["scene ", quoted_text(title)], &statement.caption),
             ItemKind::Seek { .. } | ItemKind::Explore(_) | ItemKind::Then(_) => (Code::of(&statement.span), &None),
         };
         text.text().to_owned() + &caption.as_ref().map_or(String::new(), |caption| format!(" \\* {caption}"))

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use super::constants::Guesses;
 use super::cursor::Reached;
-use super::paths::{quoted, relative};
+use crate::base::files::relative;
 use crate::base::{Error, ErrorKind, Result, SourceFile, files};
 use crate::check::Checker;
 use crate::engine::At;
 use crate::plan::{Term, Witness, code};
 use crate::script::format::format;
-use crate::tla::{Config, Definition, Level, Spec};
+use crate::script::relocate::{quoted, quoted_text};
+use crate::tla::{Config, Definition, Expr, ExprKind, Level, Spec};
 
 /// Other guesses at the constants that are tried before giving up.
 const MOST_ATTEMPTS: usize = 200;
@@ -38,8 +39,8 @@ impl Starter {
         let config = self.config.as_ref().map_or(Ok(Config::default()), read)?;
 
         let (name, path) = (&spec.root().name, relative(&self.spec, folder));
-        let mut head = format!("title {}\n\n", quoted(&format!("A run of {name}")));
-        head += &format!("spec {}\n", if path == format!("{name}.tla") { name.to_string() } else { quoted(&path) });
+        let mut head = format!("title {}\n\n", quoted_text(&format!("A run of {name}")));
+        head += &format!("spec {}\n", if path == *format!("{name}.tla") { name.to_string() } else { quoted(&path) });
         head.extend(self.config.iter().map(|config| format!("config {}\n", quoted(&relative(config, folder)))));
         head.extend(self.libraries.iter().map(|library| format!("library {}\n", quoted(&relative(library, folder)))));
         head += &behaviour(&spec, &config);
@@ -152,19 +153,20 @@ fn ending(spec: &Spec, witness: &Witness, mut reached: Reached) -> Result<String
             let Ok(term) = Term::new(&variant.spec, code![name]) else { return false };
             runs.arrivals.iter().all(|arrival| matches!(guide.player.truth(&term, At::state(&arrival.state)), Ok(true)))
         };
+        // A predicate that is true at the start, and is no part of the behaviour, is there to be checked.
+        let is_part = |name: &str| {
+            let names_it = |expr: &Expr| matches!(&*expr.kind, ExprKind::Apply(used, _) if *used.symbol.name == *name);
+            [&variant.init, &variant.next]
+                .iter()
+                .any(|term| variant.spec.reaches(&term.expr, &variant.bindings, &names_it))
+        };
+        let is_bound = |name: &str| ["init", "constraint"].iter().any(|word| name.to_lowercase().contains(word));
         let names = definitions(spec, Level::State).map(|each| &*each.symbol.name);
-        let says = |name: &str, words: &[&str]| words.iter().any(|word| name.to_lowercase().contains(word));
-        let names = names.filter(|name| !says(name, &["init", "constraint"])).filter(|name| holds(name));
-        let (sure, others): (Vec<&str>, Vec<&str>) = names.partition(|name| {
-            says(name, &["typeok", "inv", "safe", "mutex", "mutualexclusion", "consisten", "agreement"])
-        });
-        is_checked = !sure.is_empty();
-        text.extend(is_checked.then(|| format!("invariant {}\n", sure.join(", "))));
-        text.extend(
-            others
-                .first()
-                .map(|_| format!("\\* These are true at the start, and may be invariants: {}\n", others.join(", "))),
-        );
+        let names: Vec<&str> = names.filter(|name| !is_bound(name) && !is_part(name) && holds(name)).collect();
+        is_checked = !names.is_empty();
+        text.extend(is_checked.then(|| {
+            format!("\\* These are true at the start, and look like invariants.\ninvariant {}\n", names.join(", "))
+        }));
     }
     let mut broken: Vec<usize> =
         reached.runs.arrivals.iter().flat_map(|arrival| arrival.broken.iter().copied()).collect();

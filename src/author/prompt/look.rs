@@ -43,10 +43,11 @@ impl Session<'_> {
         text.extend(witness.variants.get(1).map(|_| format!(" of {}", guide.player.variant.name)));
         text.extend(witness.routes[0].branch.iter().map(|branch| format!(", in the branch {branch}")));
         text.extend(runs.arrivals.get(1).map(|_| format!(", in one of {} states", runs.arrivals.len())));
-        text + "\n" + &self.violations()
+        text + "\n" + &self.violations(false)
     }
 
-    fn violations(&self) -> String {
+    /// With `advises`, it gives the line that declares them.
+    fn violations(&self, advises: bool) -> String {
         let Reached { guide, runs, .. } = &self.here.reached;
         let Some(arrival) = runs.arrivals.iter().find(|arrival| !arrival.broken.is_empty()) else {
             return String::new();
@@ -59,12 +60,8 @@ impl Session<'_> {
             .get(1)
             .map_or(String::new(), |_| format!("{} ", guide.player.variant.name));
         let names = guide.broken_names(&arrival.broken);
-        let advice = if runs.are_past_violation {
-            String::new()
-        } else {
-            format!(" A run ends here: `then {variant}violates {names}` says so.")
-        };
-        format!("Broken: {names}.{advice}\n")
+        let advice = format!("; a run ends here, which `then {variant}violates {names}` declares");
+        format!("broken: {names}{}\n", if advises && !runs.are_past_violation { &advice } else { "" })
     }
 
     /// The steps among the items after the older ones, with all that they changed.
@@ -92,7 +89,7 @@ impl Session<'_> {
         text.extend(runs.arrivals.get(1).map(|_| {
             format!("        and {}; `giving` picks one\n", counted(runs.arrivals.len() - 1, "other outcome"))
         }));
-        text + &self.violations()
+        text + &self.violations(true)
     }
 
     pub(super) fn state(&self) -> String {
