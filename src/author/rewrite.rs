@@ -8,6 +8,7 @@ use super::outline::{Edit, Outline, column_of, indented};
 use crate::base::{Limits, Result, SourceFile, Span};
 use crate::plan::{Code, Item, ItemKind, Outcome, Place, Route, code};
 use crate::script::format::format;
+use crate::script::layout::comment_text;
 use crate::script::relocate::quoted_text;
 use crate::script::tokens::{Class, tokens};
 use crate::script::{Assertion, Call, Kind, Script, Statement, StatementId, forms};
@@ -75,12 +76,13 @@ impl<'a> Rewriter<'a> {
     /// Its comments stay, but for those that the lines hold and the captions of its steps.
     pub fn replace(&mut self, statement: &Statement, lines: &str) -> Result<()> {
         let range = self.outline.lines_of(&statement.span);
-        let mut captions = Vec::new();
+        let mut captions: Vec<&str> =
+            tokens(lines, 0).filter(|token| token.class == Class::Comment).map(|token| token.text).collect();
         step_captions(statement, &mut captions);
         let comments = tokens(&self.outline.file.text[range.clone()], 0).filter(|token| token.class == Class::Comment);
         let is_lost = |comment: &&str| {
-            let said = crate::script::layout::comment_text(comment);
-            !captions.iter().any(|caption| caption.contains(&said)) && !lines.contains(&format!("\\* {said}"))
+            let said = comment_text(comment);
+            !captions.iter().any(|caption| caption.contains(&said))
         };
         let kept: Vec<&str> = comments.map(|token| token.text).filter(is_lost).chain([lines]).collect();
         let text = format(&SourceFile::new(&self.outline.file.path, &kept.join("\n")), &self.limits)?;
@@ -161,7 +163,7 @@ fn asserted(assertion: &Assertion) -> Code {
     }
 }
 
-fn step_captions<'a>(statement: &'a Statement, captions: &mut Vec<&'a String>) {
-    captions.extend(statement.caption.iter().filter(|_| matches!(statement.kind, Kind::Step(_))));
+fn step_captions<'a>(statement: &'a Statement, captions: &mut Vec<&'a str>) {
+    captions.extend(statement.caption.as_deref().filter(|_| matches!(statement.kind, Kind::Step(_))));
     statement.body.iter().for_each(|inner| step_captions(inner, captions));
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::constants::Guesses;
 use super::cursor::Reached;
+use super::paths::rebased;
 use crate::base::files::relative;
 use crate::base::{Error, ErrorKind, Result, SourceFile, files};
 use crate::check::Checker;
@@ -32,6 +33,15 @@ pub struct Starter {
 impl Starter {
     pub fn script(mut self, checker: &Checker) -> Result<String> {
         self.find_files()?;
+        let folder = files::folder_of(&self.destination).to_owned();
+        if !folder.is_dir() {
+            // No path leads out of a folder that is not there yet, so the script is tried in the working one.
+            self.destination = self.destination.file_name().unwrap_or_default().into();
+        }
+        rebased(&self.tried_script(checker)?, &folder, &checker.setting.limits)
+    }
+
+    fn tried_script(&self, checker: &Checker) -> Result<Arc<SourceFile>> {
         let (setting, folder) = (&checker.setting, files::folder_of(&self.destination));
         let search = [&[files::folder_of(&self.spec).to_owned()], &setting.libraries[..]].concat();
         let spec = setting.loader.load(SourceFile::read(&self.spec, &setting.limits)?, &search)?;
@@ -60,7 +70,7 @@ impl Starter {
             SourceFile::new(&self.destination, &format(&SourceFile::new(&self.destination, &text), &setting.limits)?);
         let verdict = checker.check(checker.load(file.clone())?)?;
         let failure = verdict.runs.iter().flat_map(|run| &run.failures).chain(&verdict.failures).next();
-        failure.map_or(Ok(file.text.clone()), |failure| Err(failure.what.clone()))
+        failure.map_or(Ok(file), |failure| Err(failure.what.clone()))
     }
 
     /// By custom, a spec without a cfg has one in a model `MCName` beside it.

@@ -9,3 +9,4 @@ mod support;
 mod tlc_failures;
 mod tools;
 mod tutorial;
+mod authoring;

@@ -3,6 +3,7 @@
 #![allow(dead_code)]
 
 pub mod outcomes;
+pub mod editor;
 
 use std::fs::File;
 use std::io::Read;

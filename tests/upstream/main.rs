@@ -4,3 +4,4 @@ mod examples;
 #[path = "../support/mod.rs"]
 mod support;
 mod front;
+mod authoring;
