@@ -98,7 +98,7 @@ fn given_lines(name: &str, value: &str, spec: &Spec) -> String {
 
 fn options(name: &str, sort: Sort, sets: &[&str], members: &str) -> Vec<String> {
     let bound = |value: &str| format!("const {name} = {value}\n");
-    let others = || sets.iter().filter(|set| **set != name);
+    let others = || sets.iter().rev().filter(|set| **set != name);
     let of_sort = |sort| match sort {
         Sort::Majorities => others()
             .map(|set| bound(&format!(r"{{some \in SUBSET {set} : 2 * Cardinality(some) > Cardinality({set})}}")))
