@@ -32,7 +32,9 @@ pub struct Span {
 
 impl SourceFile {
     pub fn new(path: impl Into<PathBuf>, text: &str) -> Arc<Self> {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        // Looking for one byte is much quicker than replacing two.
+        let text = if text.contains('\r') { text.replace("\r\n", "\n") } else { text.to_owned() };
         Self::generated(path, text, Vec::new())
     }
 

@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Event, Job, Tlc};
-use crate::base::{Error, Limits, Result};
+use crate::base::{Error, Limits, Result, SourceFile};
 use crate::emit::{self, Model, PROBE_TAG, Trace};
 use crate::plan::{Plan, Variant};
 use crate::record::{Edge, Facts, Record, Visit};
@@ -32,13 +33,7 @@ impl Tlc {
         if variant.composes() {
             return Err(self.too_old_for(r"`\cdot`").at(&variant.span));
         }
-        let has_unicode = |text: &str| text.split('"').step_by(2).any(|outside_strings| !outside_strings.is_ascii());
-        let files = emit::imports(variant);
-        let in_module = |file: &std::sync::Arc<crate::base::SourceFile>| {
-            let start = file.text.find("MODULE").unwrap_or(0);
-            comments::blank(&file.span(start..file.text.rfind("====").unwrap_or(start).max(start)))
-        };
-        match files.iter().find(|file| !file.text.is_ascii() && in_module(file).is_ok_and(|text| has_unicode(&text))) {
+        match emit::imports(variant).iter().find(|file| has_unicode_operators(file)) {
             Some(file) => {
                 Err(self.too_old_for(&format!("Unicode operators, in {}", file.path.display())).at(&variant.span))
             }
@@ -92,6 +87,17 @@ pub fn job(variant: &Variant, model: Model, conduct: Conduct) -> Job {
         limits: variant.limits,
         ..Job::default()
     }
+}
+
+fn has_unicode_operators(file: &Arc<SourceFile>) -> bool {
+    let start = file.text.find("MODULE").filter(|_| !file.text.is_ascii()).unwrap_or(file.text.len());
+    let end = file.text[start..].find("\n====").map_or(file.text.len(), |length| start + length);
+    let text = comments::blank(&file.span(start..end)).unwrap_or_default().into_bytes();
+    let mut at = 0;
+    while let Some(byte) = text.get(at).filter(|byte| byte.is_ascii()) {
+        at = if *byte == b'"' { comments::string_end(&text, at) } else { at + 1 };
+    }
+    at < text.len()
 }
 
 struct Reader<'a> {
