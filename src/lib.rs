@@ -28,6 +28,8 @@ mod emit;
 mod engine;
 mod export;
 mod fetch;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod import;
 mod lsp;
 mod plan;

@@ -34,7 +34,9 @@ impl Timings {
             Ok(Ok(known)) => known,
             _ if named.is_none() || !path.exists() => BTreeMap::new(),
             _ => {
-                return Err(Error::input(format!("{} is not a file of timings", path.display())).help("name a new file"));
+                return Err(
+                    Error::input(format!("{} is not a file of timings", path.display())).help("name a new file")
+                );
             }
         };
         Ok(Self { path, is_users: named.is_some(), known })

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, NamedSource, SourceCode};
+use miette::{
+    Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceCode,
+    SourceSpan, SpanContents,
+};
 
-use super::{Error, Label};
+use super::{Error, Label, SourceFile};
 
 /// Longer lines, as in generated files, are named and not shown.
 const LONGEST_LINE: usize = 400;
@@ -14,7 +17,7 @@ const MOST_LINES: usize = 6;
 #[derive(Debug, thiserror::Error)]
 #[error("excerpt")]
 struct Excerpt {
-    file: NamedSource<String>,
+    file: Arc<SourceFile>,
     labels: Vec<LabeledSpan>,
 }
 
@@ -55,14 +58,40 @@ impl Excerpt {
             let shown = if text.lines().count() > MOST_LINES { text.lines().next().unwrap_or(text) } else { text };
             LabeledSpan::new((!label.text.is_empty()).then(|| label.text.clone()), start, shown.len())
         };
-        let file = NamedSource::new(file.path.display().to_string(), file.text.clone());
-        Self { file, labels: labels.iter().map(mark).collect() }
+        Self { file: file.clone(), labels: labels.iter().map(mark).collect() }
+    }
+}
+
+/// Whole lines, and none around them.
+impl SourceCode for SourceFile {
+    fn read_span<'a>(
+        &'a self,
+        span: &SourceSpan,
+        _: usize,
+        _: usize,
+    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
+        let (first, last) = (span.offset(), span.offset() + span.len().saturating_sub(1));
+        let bytes = self.text.as_bytes();
+        let before = self.text.get(..first).ok_or(MietteError::OutOfBounds)?;
+        let start = before.rfind('\n').map_or(0, |at| at + 1);
+        let end =
+            bytes.iter().skip(last).position(|&byte| byte == b'\n').map_or(bytes.len(), |length| last + length + 1);
+        let ((line, column), lines) = (self.position(first), self.text[start..end].lines().count());
+        let name = self.path.display().to_string();
+        Ok(Box::new(MietteSpanContents::new_named(
+            name,
+            &bytes[start..end],
+            (start..end).into(),
+            line - 1,
+            column - 1,
+            lines,
+        )))
     }
 }
 
 impl Diagnostic for Excerpt {
     fn source_code(&self) -> Option<&dyn SourceCode> {
-        Some(&self.file)
+        Some(&*self.file)
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {

@@ -78,11 +78,13 @@ impl Checker {
                 notes.push("not confirmed by TLC".to_owned());
                 None
             }
-            (Choice::Auto, Err(error)) if self.engines.tlc.is_err() || error.kind() == ErrorKind::Unsupported => {
+            (Choice::Auto, Err(error)) if self.engines.tlc.is_err() || cannot_take(&error) => {
                 notes.push(format!("not confirmed by TLC: {}", error.message()));
                 None
             }
-            (Choice::Auto | Choice::Both, Err(error)) if error.kind() == ErrorKind::BadInput => {
+            (Choice::Auto | Choice::Both, Err(error))
+                if error.kind() == ErrorKind::BadInput && !cannot_take(&error) =>
+            {
                 return Err(only_tlc_fails(&error));
             }
             (_, Err(error)) => return Err(error),
@@ -109,6 +111,11 @@ impl Checker {
         let script = witness.script.file().path.file_stem().unwrap_or_default().to_string_lossy();
         Some(self.keep_logs.as_ref()?.join(format!("{script}.{}{suffix}.log", plan.name().replace('/', "."))))
     }
+}
+
+/// Whether this TLC is too old for the spec, or cannot read it.
+fn cannot_take(error: &Error) -> bool {
+    error.kind() == ErrorKind::Unsupported || crate::tlc::is_unreadable(error)
 }
 
 pub(super) fn offer_tlc(error: Error) -> Error {

@@ -70,8 +70,10 @@ impl Writer<'_> {
         let turn = match exit {
             Exit::Step { step, caption, to } => {
                 let number = self.written.steps.len() + 1;
+                let file = place.span.file.path.file_name().unwrap_or_default().to_string_lossy();
+                let file = if file == self.plan.variant.names.script() { String::new() } else { format!(" of {file}") };
                 let heading = format!(
-                    "{number}. Line {line}{}",
+                    "{number}. Line {line}{file}{}",
                     caption.as_ref().map_or(String::new(), |caption| format!(": {caption}"))
                 );
                 let body = Code::all(std::iter::once(code![format!("{go}({point}, {to})")]).chain(self.body(step)));

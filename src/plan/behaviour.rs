@@ -58,7 +58,7 @@ impl Context<'_> {
         let own = self.spec.lookup(default).map(|reference| reference.symbol);
         let is_configured = script.is_none() && config.is_some();
         let fallback = own.as_ref().filter(|_| self.config.specification.is_none());
-        let Some(text) = script.or(config).or(fallback.map(|_| code![default].written_at(self.line))) else {
+        let Some(text) = script.or(config).or(fallback.map(|own| code![default].written_at(&own.span))) else {
             let error = match &self.config.specification {
                 Some(word) => Error::input(format!("`{keyword}` cannot be read out of `{}`", word.name)).at(&word.span),
                 None => Error::input(format!("the spec has no `{default}`, or it is LOCAL")),

@@ -91,8 +91,12 @@ impl<'a> Arguments<'a> {
     fn under(&self, text: &Span, bound: &[&str]) -> Span {
         // A name that no spec has is bound within the text itself.
         let could_capture = |name: &str| {
-            self.mentioned.contains(name)
-                && (bound.contains(&name) || self.names.iter().all(|names| !names.spec.uses_name(name)))
+            let is_known = || self.names.iter().any(|names| names.spec.uses_name(name));
+            if bound.contains(&name) {
+                self.mentioned.contains(name) || is_known()
+            } else {
+                self.mentioned.contains(name) && !is_known()
+            }
         };
         if self.given.is_empty() || !names_in(text).any(|name| self.argument(name).is_some() || could_capture(name)) {
             return text.clone();

@@ -15,6 +15,7 @@ use crate::tla::Spec;
 pub struct Words {
     all: FxHashSet<String>,
     macros: Vec<String>,
+    file_name: String,
 }
 
 #[derive(Clone)]
@@ -32,7 +33,11 @@ impl Words {
             Kind::Macro { name, .. } => Some(name.text().to_owned()),
             _ => None,
         });
-        Self { all: words.into_iter().map(str::to_owned).collect(), macros: macros.collect() }
+        Self {
+            all: words.into_iter().map(str::to_owned).collect(),
+            macros: macros.collect(),
+            file_name: script.file().path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        }
     }
 
     pub fn contains(&self, word: &str) -> bool {
@@ -45,6 +50,11 @@ impl Words {
 }
 
 impl Names {
+    /// The name of the script's own file.
+    pub fn script(&self) -> &str {
+        &self.words.file_name
+    }
+
     pub fn macros(&self) -> impl Iterator<Item = &str> {
         self.words.macros()
     }

@@ -15,7 +15,7 @@ const STANDARD: [(&str, &str); 4] = [
     ("Integers", r"Int Nat ℤ ℕ + - * .. < > % \div \leq \geq ≤ ≥ ‥"),
     ("Sequences", r"Seq Len Append Head Tail SubSeq SelectSeq \o"),
     ("FiniteSets", "Cardinality IsFiniteSet"),
-    ("TLC", ":> @@ Permutations SortSeq ToString Assert"),
+    ("TLC", ":> @@ Permutations SortSeq ToString Assert RandomElement TLCEval"),
 ];
 
 pub struct Root {
@@ -59,7 +59,7 @@ pub fn build(module: &Name, line: &Span, declared: &Declared, config: &Config, n
     if !declared.ghosts.is_empty() {
         blocks.push(code!["VARIABLES ", Code::joined(declared.ghosts.iter().map(|ghost| Code::of(ghost.name)), ", ")]);
     }
-    blocks.extend(in_dependency_order(&declared.defines, &defined).into_iter().map(Code::of));
+    blocks.extend(in_dependency_order(&declared.defines, &defined).into_iter().map(definition));
 
     let mut define = |stem: &str, body: Code, span: &Span| {
         let name = names.fresh(stem);
@@ -78,6 +78,16 @@ pub fn build(module: &Name, line: &Span, declared: &Declared, config: &Config, n
             }
         };
         bindings.push(Binding { name: word(name), arguments: Vec::new(), module, to });
+    }
+    // What replaces something is a definition for both engines, though a cfg may name a constant.
+    for Binding { name, to, .. } in &mut bindings {
+        let is_constant =
+            |name: &str| spec.constants().iter().any(|each| *each.name == *name && each.parameters.is_empty());
+        if let Bound::Definition(by) = to
+            && is_constant(&by.name)
+        {
+            *by = define(&format!("Const_{}", name.name.replace('!', "_")), Code::of(&by.span), &by.span);
+        }
     }
     if spec.module("IOUtils").is_some_and(|module| module.definitions().iter().any(|d| &*d.symbol.name == "IOEnv")) {
         let to = Bound::Definition(define("Environment", environment(declared), line));
@@ -123,6 +133,19 @@ pub fn model_value(name: Name, span: Span) -> Binding {
 pub fn is_identifier(name: &str) -> bool {
     let text = code![name].into_span();
     name.is_ascii() && names_in(&text).eq([name])
+}
+
+/// The body of one that starts below its head is set in from the head, wherever `define` had put that.
+fn definition(text: &Span) -> Code {
+    let (tokens, start) = (significant(text), text.range().start);
+    let first_line = tokens.partition_point(|token| token.line == 0);
+    match tokens.get(first_line.saturating_sub(1)..=first_line) {
+        Some([sign, body]) if matches!(sign.text, "==" | "≜") => {
+            let head = Code::of(&text.file.span(start..start + sign.end()));
+            Code::lines([head, code!["  ", Code::of(&text.file.span(start + body.start..text.range().end))]])
+        }
+        _ => Code::of(text),
+    }
 }
 
 fn word(name: &Span) -> Word {
@@ -178,6 +201,8 @@ fn wanted_standard_modules(names: &Names, is_new: &dyn Fn(&str) -> bool) -> Vec<
 fn in_dependency_order<'a>(defines: &[&'a Span], defined: &[String]) -> Vec<&'a Span> {
     let first_of: rustc_hash::FxHashMap<&str, usize> =
         defined.iter().enumerate().rev().map(|(position, name)| (name.as_str(), position)).collect();
+    let symbols: Vec<&str> =
+        defined.iter().map(String::as_str).filter(|name| !name.starts_with(char::is_alphanumeric)).collect();
     let (mut ordered, mut met) = (Vec::new(), vec![false; defines.len()]);
     let mut pending: Vec<(usize, bool)> = (0..defines.len()).rev().map(|position| (position, false)).collect();
     while let Some((position, is_ready)) = pending.pop() {
@@ -185,8 +210,9 @@ fn in_dependency_order<'a>(defines: &[&'a Span], defined: &[String]) -> Vec<&'a 
             ordered.push(defines[position]);
         } else if !std::mem::replace(&mut met[position], true) {
             pending.push((position, true));
+            let symbols = symbols.iter().copied().filter(|symbol| defines[position].text().contains(symbol));
             let needed: Vec<usize> =
-                names_in(defines[position]).filter_map(|name| first_of.get(name).copied()).collect();
+                names_in(defines[position]).chain(symbols).filter_map(|name| first_of.get(name).copied()).collect();
             pending.extend(needed.into_iter().rev().map(|needed| (needed, false)));
         }
     }

@@ -46,7 +46,10 @@ fn of_run(run: &Run) -> Vec<(&'static str, String)> {
     let variant = &run.plan.variant;
     let list = |heading, names: &[Name]| (!names.is_empty()).then(|| (heading, names.join(", ")));
     let mut remarks = vec![("start", start(run).to_owned())];
-    remarks.extend(variant.replaced.iter().map(|replaced| ("replaced", format!("{} {}", replaced.name, replaced.by))));
+    remarks.extend(variant.replaced.iter().map(|replaced| match replaced.by.strip_prefix("= ") {
+        Some(value) if *value == *replaced.name => ("replaced", format!("{value}, by a model value")),
+        _ => ("replaced", format!("{} {}", replaced.name, replaced.by)),
+    }));
     remarks.extend(list("model values", &variant.defaulted));
     remarks.extend(list("unchecked", &variant.unchecked));
     remarks.extend(run.notes.iter().map(|note| ("note", note.clone())));

@@ -11,13 +11,7 @@ const MOST_TRIED: usize = 16;
 impl Guide {
     /// Conjuncts that are true of `wanted`, false of the others, and can be evaluated in all of `met`. They name only
     /// variables that every variant has, so some of the others may be left. `prime` follows each variable.
-    pub fn telling(
-        &mut self,
-        wanted: &State,
-        mut others: Vec<&State>,
-        met: &[&State],
-        prime: &str,
-    ) -> Vec<String> {
+    pub fn telling(&mut self, wanted: &State, mut others: Vec<&State>, met: &[&State], prime: &str) -> Vec<String> {
         let (mut conjuncts, mut met) = (Vec::new(), met.to_vec());
         while let Some(other) = others.pop() {
             let facts = self.differences(other, wanted, prime).into_iter().filter_map(|fact| {

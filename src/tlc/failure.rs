@@ -33,6 +33,7 @@ const NOISE: [&str; 12] = [
     "The exception was a ",
     "Unknown location",
 ];
+const UNREADABLE: &str = "cannot read the spec";
 const KEPT_LINES: usize = 400;
 const SHOWN_LINES: usize = 12;
 const SHOWN_COLUMNS: usize = 300;
@@ -145,8 +146,13 @@ impl Evidence {
             return tlc.too_old_for(&format!("the module {name}"));
         }
         let cause = text.split("Residual stack trace").next().unwrap_or_default();
-        places::label(Error::input(format!("TLC {} cannot read the spec: {}", tlc.version(), tidy(cause))), job, &text)
+        places::label(Error::input(format!("TLC {} {UNREADABLE}: {}", tlc.version(), tidy(cause))), job, &text)
     }
+}
+
+/// Whether SANY refused the modules, so that TLC evaluated nothing.
+pub fn is_unreadable(error: &Error) -> bool {
+    error.message().contains(UNREADABLE)
 }
 
 /// On one line.

@@ -91,7 +91,7 @@ impl Tlc {
 
     /// The error for a spec that needs `what`.
     pub fn too_old_for(&self, what: &str) -> Error {
-        Error::no_verdict(format!("TLC {} is too old for this spec, which needs {what}", self.version))
+        Error::unsupported(format!("TLC {} is too old for this spec, which needs {what}", self.version))
             .help("name a newer tla2tools.jar (release 1.8.0, TLC 2.20) with --tlc, or use --engine embedded")
     }
 }

@@ -13,6 +13,7 @@ mod run;
 mod search;
 mod state;
 
+pub use failure::is_unreadable;
 pub use find::{Tlc, java};
 pub use frames::{Counts, Event, Frames, code};
 pub use replay::Conduct;

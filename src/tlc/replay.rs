@@ -79,7 +79,7 @@ pub fn job(variant: &Variant, model: Model, conduct: Conduct) -> Job {
     Job {
         root: model.name.into(),
         files: [emit::imports(variant), vec![model.module, model.config]].concat(),
-        libraries: variant.places.search.clone(),
+        libraries: variant.places.search.iter().filter(|place| may_hold_java(place)).cloned().collect(),
         arguments: vec!["-deadlock".into()],
         workers: 1,
         timeout: conduct.timeout,
@@ -87,6 +87,12 @@ pub fn job(variant: &Variant, model: Model, conduct: Conduct) -> Job {
         limits: variant.limits,
         ..Job::default()
     }
+}
+
+/// TLC gets copies of the modules, so it needs a library only for Java overrides.
+fn may_hold_java(place: &Path) -> bool {
+    let mut entries = std::fs::read_dir(place).into_iter().flatten().flatten();
+    place.is_file() || entries.any(|entry| entry.path().extension().is_some_and(|extension| extension == "class"))
 }
 
 fn has_unicode_operators(file: &Arc<SourceFile>) -> bool {

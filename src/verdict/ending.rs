@@ -117,7 +117,7 @@ impl Ending {
     pub(super) fn check(&self, plan: &Plan, record: &Record) -> Option<Error> {
         if record.is_empty() {
             let error = Error::input(format!("`{}` has no initial state", plan.name())).at(&plan.variant.init.span());
-            return Some(error.help("its `init` is false with these constants"));
+            return Some(error.at(&plan.variant.span).help("its `init` is false with these constants"));
         }
         let differs = |but: String, help: &str| {
             let error = Error::input(format!("{}, {but}", self.sentence(plan)));

@@ -5,8 +5,8 @@ mod agreement;
 mod assertions;
 mod ending;
 mod evidence;
-mod sketch;
 mod search;
+mod sketch;
 mod story;
 
 use std::sync::Arc;
@@ -15,8 +15,8 @@ pub use across::check_across;
 pub use agreement::check_agreement;
 pub use ending::Ending;
 pub use evidence::check_evidence;
-pub use sketch::{Arrow, Cell, Row, Sketch};
 pub use search::{Searched, check_search_agreement};
+pub use sketch::{Arrow, Cell, Row, Sketch};
 pub use story::{Moment, Scene, Story, Taken};
 
 use crate::base::{Error, ErrorKind, Name, Result, Span, Status};

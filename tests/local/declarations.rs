@@ -105,6 +105,7 @@ fn override_replaces_an_operator() {
     let witness = passes(&format!("{twice}override Add <- Twice\nAdd(2)\nexpect x = 4"), "holds 1");
     assert_eq!(witness["runs"][0]["replaced"][1], json!({"name": "Add", "by": "<- Twice"}));
     fails(&format!("{twice}override Add <- [Toy]Twice\nAdd(2)\nexpect x = 2"), "8: this `expect` is false");
+    passes("override Stride <- Limit\nInc\nexpect x = 5", "holds 1");
     refuses("override Add <- Inc", "5: `Add` takes 1 argument, and what replaces it takes 0");
     refuses("override Inc <- Jumq", "5: there is no definition `Jumq` (did you mean `Jump`?)");
 }
@@ -142,7 +143,7 @@ fn init_and_next_decide_whether_a_run_is_from_init() {
         assert_eq!(from_init(custom), false, "{custom}");
     }
     passes("init x = 3 /\\ owner = a /\\ ticks = 0\nnext Forge /\\ ticks' = 7\nForge\nexpect ticks = 7", "holds 1");
-    fails("init Init /\\ x = 1\nInc\nthen holds", "5: `main` has no initial state");
+    fails("init Init /\\ x = 1\nInc\nthen holds", "`main` has no initial state");
     fails("next Next /\\ x' # 1\nInc\nthen holds", "6: `main` blocks at step 1");
     let project = Project::toy().with("Toy.tla", TOY.replace("\nInit ==", "\nLOCAL Init =="));
     project.refuses(&toy("Inc"), "1: the spec has no `Init`, or it is LOCAL (add the line `init EXPR`)");

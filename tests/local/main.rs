@@ -1,13 +1,11 @@
 //! Tests that need only this repository, Java and the pinned TLC.
 
+mod authoring;
+mod declarations;
 mod differential;
 mod fetching;
 mod front;
 mod library;
-#[path = "../support/mod.rs"]
-mod support;
-mod tlc_failures;
-mod declarations;
 mod project;
 mod random_scripts;
 mod standalone;
@@ -16,6 +14,6 @@ mod suites;
 #[path = "../support/mod.rs"]
 mod support;
 mod text;
+mod tlc_failures;
 mod tools;
 mod tutorial;
-mod authoring;

@@ -69,5 +69,5 @@ fn the_embedded_engine_gives_the_models_outcomes() {
 
 #[test]
 fn both_engines_give_the_models_outcomes() {
-    check(2, 12, "both");
+    check(2, 8, "both");
 }

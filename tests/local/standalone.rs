@@ -68,8 +68,9 @@ fn a_script_that_goes_wrong_is_loud_by_hand() {
 fn a_seed_holds_the_very_state_that_was_reached() {
     let value = "<<{}, <<>>, [k \\in {a, b} |-> {k}], [k \\in {<<1, 2>>} |-> -3], [k \\in 2..3 |-> \"q\\\"\\\\\"], \
                  [k \\in {\"IF\", \"a b\"} |-> [m |-> Hidden]], SUBSET {a}, Nobody>>";
-    let project = Project::toy().with("M.cfg", "CONSTANT Stride = Small\n");
-    let declarations = format!("config \"M.cfg\"\ndefine Hidden == Stride\nghost g starts 0 becomes {value}\n");
+    let project = Project::toy().with("M.cfg", "CONSTANT Other = Small\n");
+    let declarations =
+        format!("config \"M.cfg\"\ndefine Other == 0\ndefine Hidden == Other\nghost g starts 0 becomes {value}\n");
     project.write("w.witness", toy(&format!("{declarations}define Same == ticks = 1 => g = {value}\ninvariant Same, Free\nAdd(1)\nseed one\nTake(a)\nseed two")));
     exits_with(0, &mut project.command("compile w.witness -o out"));
     shows(&project, "out", "MCseed_one_main", None);

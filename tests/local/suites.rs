@@ -51,7 +51,7 @@ fn junit_passes_a_real_parser() {
     let cases = &report.suites[0].cases;
     assert_eq!((report.tests, report.failures, report.errors), (3, 1, 1));
     assert!(cases[0].status.is_success() && cases[1].status.is_failure() && cases[2].status.is_error());
-    assert!(cases[1].status.failure_as_ref().text.contains("<&> ]]>"));
+    assert!(cases[1].status.failure_as_ref().message.starts_with("./b,1.witness:7: this `expect` is false"));
 }
 
 #[test]

@@ -78,7 +78,7 @@ fn each_limit_is_named_and_its_flag_raises_it() {
     let nested = format!("expect {}x{} = 0", "(".repeat(30), ")".repeat(30));
     let blocks = format!("{}Inc\n{}then holds", "repeat 1\n".repeat(30), "end\n".repeat(30));
     let recursive =
-        "define RECURSIVE Down(_)\ndefine Down(n) == IF n = 0 THEN 0 ELSE Down(n - 1)\nexpect Down(200) = x";
+        "define RECURSIVE Down(_)\ndefine Down(n) == IF n = 0 THEN 0 ELSE Down(n - 1)\nexpect Down(2000) = x";
     let cases = [
         ("--max-file-bytes", 100, "expect x = 0"),
         ("--max-nesting", 20, &nested),

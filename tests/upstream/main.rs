@@ -1,7 +1,7 @@
 //! Tests on pinned third-party repositories. They fail when those are missing.
 
+mod authoring;
 mod examples;
+mod front;
 #[path = "../support/mod.rs"]
 mod support;
-mod front;
-mod authoring;

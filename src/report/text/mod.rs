@@ -51,7 +51,7 @@ pub fn witness(verdict: &Verdict, detail: Detail) -> String {
 
 /// Several witnesses: what is wrong with each, then one table.
 pub fn suite(all: &[Checked], detail: Detail) -> String {
-    let mut text = String::new();
+    let (mut text, mut left_out) = (String::new(), String::new());
     let mut rows = vec![heading(&["", "witness", "outcomes", "engines"])];
     for checked in all {
         let mut cells = [checked.path.display().to_string(), String::new(), String::new()];
@@ -59,12 +59,11 @@ pub fn suite(all: &[Checked], detail: Detail) -> String {
             Ok(verdict) => {
                 text +=
                     &if detail == Detail::Full { witness(verdict, detail) + "\n" } else { troubles(verdict, detail) };
-                let mut lines: Vec<String> = verdict.runs.iter().map(summary).collect();
-                let gaps = verdict.witness.description.gaps.iter();
-                lines.extend(
-                    gaps.map(|gap| super::table::cut(&format!("gap: {}", printable(gap).replace('\n', " ")), 110)),
-                );
-                cells[1] = lines.join("\n");
+                let heading = format!("{}: ", checked.path.display());
+                let remarks =
+                    facts::remarks(verdict).into_iter().filter(|(kind, _)| matches!(*kind, "gap" | "unchecked"));
+                left_out.extend(remarks.map(|(kind, remark)| paragraph("  ", &format!("{heading}{kind}: {remark}"))));
+                cells[1] = verdict.runs.iter().map(summary).collect::<Vec<_>>().join("\n");
                 cells[2] = verdict.runs.iter().map(facts::confirmation).collect::<Vec<_>>().join("\n");
             }
             Err(error) => cells[1] = super::table::cut(&printable(error.message()).replace('\n', " "), 70),
@@ -73,6 +72,9 @@ pub fn suite(all: &[Checked], detail: Detail) -> String {
         rows.push(std::iter::once((word.to_owned(), style)).chain(cells.map(|cell| (cell, Style::new()))).collect());
     }
     let passed = all.iter().filter(|checked| checked.status() == Status::Pass).count();
+    if !left_out.is_empty() {
+        text += &format!("\n{BOLD}Left unchecked{BOLD:#}\n{left_out}");
+    }
     let gap = if text.is_empty() { "" } else { "\n" };
     format!("{text}{gap}{}\n{passed} of {} passed\n", table(&rows), all.len())
 }
