@@ -32,6 +32,6 @@ mod vacuity;
 pub use evaluator::{At, Evaluator};
 pub use model::{Formula, Model};
 pub use moves::{Move, call_text};
-use natives::{Call, Items, Mapping, Native};
+use natives::{Call, Native};
 pub use player::Player;
 pub use vacuity::Vacuity;

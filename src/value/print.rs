@@ -26,7 +26,7 @@ impl Value {
 
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if f.width().is_some() { f.pad(&self.to_string()) } else { write_value(self, f) }
+        if f.width().is_some() { f.pad(&self.abridged(usize::MAX)) } else { write_value(self, f) }
     }
 }
 

@@ -277,14 +277,6 @@ impl<'a> Held<'a> {
         if this.0.is_borrowed() { Value::clone(&this.0) } else { Value(this.0.0) }
     }
 
-    /// The whole borrow, if that is what this is.
-    #[inline]
-    pub fn borrowed_set(&self) -> Option<&'a [Value]> {
-        let members = self.as_set().filter(|_| self.is_borrowed())?;
-        // SAFETY: the block of a borrowed word lives for 'a.
-        Some(unsafe { &*std::ptr::from_ref(members) })
-    }
-
     /// A part of this value, borrowed for as long as the whole is.
     #[inline]
     pub fn part(&self, pick: impl for<'v> FnOnce(&'v Value) -> Option<&'v Value>) -> Option<Self> {

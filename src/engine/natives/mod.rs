@@ -6,7 +6,7 @@ mod random;
 mod sequences;
 mod tlc;
 
-pub use call::{Call, Items, Mapping, Native};
+pub use call::{Call, Native};
 
 use super::community;
 use super::node::{Arithmetic, Builtin, Facts, Node, Op, Pair, Relation};
