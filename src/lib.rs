@@ -32,6 +32,7 @@ mod fetch;
 pub mod fuzzing;
 mod import;
 mod lsp;
+mod mutate;
 mod plan;
 mod record;
 mod report;

@@ -6,6 +6,7 @@ mod engines;
 mod explain;
 mod pictures;
 mod search;
+mod seed;
 mod symmetry;
 mod vacuity;
 
@@ -17,6 +18,7 @@ pub use engines::{Choice, Engines};
 pub use explain::name_arguments;
 pub use pictures::sketches;
 use rayon::prelude::*;
+pub use seed::Handwritten;
 
 use crate::base::{Result, SourceFile};
 use crate::plan::{Plan, Setting, Witness};

@@ -60,7 +60,7 @@ impl Checker {
         };
         findings.found.extend(at_start.iter().cloned());
         run.judge_search(findings.settled());
-        counterexample::tell(run, player.as_deref_mut());
+        counterexample::tell(run, witness);
 
         let through = plan.declared.as_ref().and_then(|declared| declared.through);
         let Some(watch) = through.filter(|_| run.failures.is_empty()) else { return Ok(()) };

@@ -13,6 +13,7 @@ mod list;
 mod lsp;
 mod manual;
 mod new;
+mod mutate;
 mod options;
 mod output;
 mod paired;
@@ -21,6 +22,7 @@ mod progress;
 mod report;
 mod rewriting;
 mod run;
+mod seed;
 mod selection;
 mod shrink;
 mod step;
@@ -76,6 +78,10 @@ enum Command {
     Fmt(fmt::Arguments),
     /// Serve an editor, as a language server
     Lsp(lsp::Arguments),
+    /// Check a hand-written seed against the state that a script reaches
+    Seed(seed::Arguments),
+    /// Drop the guards of a fix one at a time, and say which the witnesses need
+    Mutate(mutate::Arguments),
     /// Fetch the sources that scripts pin
     Fetch(fetch::Arguments),
     /// Say which Java and TLC were found, and what to do otherwise
@@ -109,6 +115,8 @@ impl Command {
             Self::Shrink(arguments) => shrink::run(arguments, limits),
             Self::Fmt(arguments) => fmt::run(arguments, limits),
             Self::Lsp(arguments) => lsp::run(arguments, limits),
+            Self::Seed(arguments) => seed::run(arguments, limits),
+            Self::Mutate(arguments) => mutate::run(arguments, limits),
             Self::Fetch(arguments) => fetch::run(arguments, limits),
             Self::Doctor(arguments) => doctor::run(arguments, limits),
             Self::Conformance(arguments) => conformance::run(arguments, limits),

@@ -49,6 +49,12 @@ pub struct EngineOptions {
     pub keep_logs: Option<PathBuf>,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum TextOrJson {
+    Text,
+    Json,
+}
+
 impl SpecOptions {
     pub fn setting(&self, limits: Limits) -> Result<Setting> {
         let defaults = Project::find(&limits)?.defaults;

@@ -1,6 +1,7 @@
 //! A plan to `MCtrace` and `MCseed` modules, through `templates/`. Knows nothing of engines.
 
 pub mod folder;
+mod onward;
 mod preamble;
 mod probe;
 mod script;
@@ -9,6 +10,7 @@ mod seed;
 mod template;
 mod trace;
 
+pub use onward::{simulation_flags, tlc_flags};
 pub use preamble::{imports, standard_modules};
 pub use probe::PROBE_TAG;
 pub use search::search;

@@ -9,10 +9,11 @@ use super::template::{Blocks, Model};
 use crate::base::Result;
 use crate::plan::{Check, Code, Quest, Term, Variant, code};
 
-const WORDS: [(&str, &str); 19] = [
+const WORDS: [(&str, &str); 20] = [
     ("point", "searchDepth"),
     ("spec_variables", "SpecVariables"),
-    ("reset", "ResetRegisters"),
+    ("leave", "LeaveState"),
+    ("is_within", "IsWithinDepth"),
     ("init", "SearchInit"),
     ("next", "SearchNext"),
     ("say", "Say"),
@@ -45,14 +46,8 @@ pub fn search(quest: &Quest, printed: usize) -> Result<Model> {
         Code::any(quest.starts.iter().map(|state| literals.predicate(state)))
     };
     let (tlc, depth, is_walk) = (&literals.preamble.tlc, word("searchDepth"), quest.walks.is_some());
-    let registers = [
-        numbers(&quest.known),
-        quest.depth.unwrap_or(i32::MAX as usize).to_string(),
-        "{}".into(),
-        if is_walk { 1 } else { printed }.to_string(),
-    ];
-    let reset = (80..).zip(registers).map(|(register, value)| code![format!("{tlc}TLCSet({register}, {value})")]);
-    let counting = vec![code![format!("{depth} < {tlc}TLCGet(81) /\\ {depth}' = {depth} + 1")]];
+    let counting = vec![code![format!("{} /\\ {depth}' = {depth} + 1", word("IsWithinDepth"))]];
+    let wanted = quest.wanted.iter().filter(|check| !quest.known.contains(check));
     let step = Code::all([counting, onward(variant, quest.after_next(), &word("AnyStepOfNext"))].concat());
     let can_go_on = if variant.composes() {
         code![word("Successors"), " # {}"]
@@ -60,7 +55,8 @@ pub fn search(quest: &Quest, printed: usize) -> Result<Model> {
         code!["ENABLED ", variant.next.code.as_operand()]
     };
     let faults = |part: fn(&Check) -> &Option<Term>| {
-        let each = variant.checks.iter().enumerate().filter_map(|(position, check)| {
+        let unknown = variant.checks.iter().enumerate().filter(|(position, _)| !quest.known.contains(position));
+        let each = unknown.filter_map(|(position, check)| {
             Some(code![format!("{}({position}, ", word("FaultUnless")), part(check).as_ref()?.code, ")"])
         });
         blocks.add(Code::joined(each.chain([code!["{}"]]), " \\cup\n"))
@@ -85,10 +81,11 @@ pub fn search(quest: &Quest, printed: usize) -> Result<Model> {
         "deadlock_number": variant.checks.len(),
         "composition": variant.composes(),
         "aliases": literals.aliases.join(", "),
-        "wanted": numbers(&quest.wanted),
+        "wanted": format!("{{{}}}", wanted.map(usize::to_string).collect::<Vec<_>>().join(", ")),
+        "depth": quest.depth.unwrap_or(i32::MAX as usize),
+        "printed": printed,
         "preamble": blocks.add(literals.preamble.code.clone()),
         "variables": blocks.add(all_variables(variant)),
-        "reset": blocks.add(Code::joined(reset, r" /\ ")),
         "next": blocks.add(variant.next.code.clone()),
         "own_primed": blocks.add(code![own, "'"]),
         "take_successor": blocks.add(take_successor(variant, &word("there"))),
@@ -138,8 +135,4 @@ fn sections(quest: &Quest) -> (Listed, Vec<(&'static str, Vec<String>)>) {
         sections.extend(body.map(|body| (keyword, vec![listed.define(variant, stem, body)])));
     }
     (listed, sections)
-}
-
-fn numbers(list: &[usize]) -> String {
-    format!("{{{}}}", list.iter().map(usize::to_string).collect::<Vec<_>>().join(", "))
 }

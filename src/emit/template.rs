@@ -33,6 +33,8 @@ pub struct Model {
     pub name: String,
     pub module: Arc<SourceFile>,
     pub config: Arc<SourceFile>,
+    /// A second cfg, for TLC on several machines.
+    pub distributed: Option<Arc<SourceFile>>,
 }
 
 /// A user's text reaches a template only as one of these, so the template never reads it.
@@ -76,6 +78,7 @@ impl Model {
         Ok(Self {
             module: module.into_file(&format!("{name}.tla")),
             config: config.into_file(&format!("{name}.cfg")),
+            distributed: None,
             name,
         })
     }

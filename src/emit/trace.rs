@@ -2,12 +2,13 @@
 
 use serde_json::json;
 
+use super::onward::{self, Onward};
 use super::preamble::{Listed, Preamble, all_variables, module_name};
 use super::script::{Definitions, MOST_LISTED, by_point};
 use super::search::take_successor;
 use super::template::{Blocks, Model, comment};
 use crate::base::Result;
-use crate::plan::{Code, Exit, Outcome, Plan, code};
+use crate::plan::{Code, Declared, Exit, Outcome, Plan, code};
 
 pub struct Trace {
     pub model: Model,
@@ -48,7 +49,7 @@ impl Vocabulary {
     fn new(plan: &Plan) -> Self {
         let fresh = |stem: &str| plan.variant.names.fresh(stem);
         let counter = |stem: &str| fresh(if plan.loop_depth > 0 { stem } else { "step" });
-        let completion = match outcome(plan) {
+        let completion = match scripted_outcome(plan) {
             Outcome::Violates | Outcome::Deadlocks => "DeclaredFaultOccurs",
             Outcome::Blocks => "ScriptGetsToWhereItBlocks",
             Outcome::Holds | Outcome::FindsNothing => "ScriptRunsToItsEnd",
@@ -78,6 +79,10 @@ impl Vocabulary {
         }
     }
 
+    pub fn behaviour(&self) -> [(&'static str, Vec<String>); 2] {
+        [("INIT", vec![self.trace_init.clone()]), ("NEXT", vec![self.trace_next.clone()])]
+    }
+
     /// That `next` is enabled.
     pub fn can_go_on(&self, plan: &Plan) -> Code {
         if plan.variant.composes() {
@@ -94,7 +99,8 @@ impl Trace {
         let name = module_name(variant, &format!("MCtrace_{}{branch}", variant.name));
         let (words, preamble, blocks) = (Vocabulary::new(plan), Preamble::new(variant, &[]), Blocks::default());
         let script = Definitions::of(plan, &words);
-        let listed = checks(plan, &words, &script);
+        let mut listed = checks(plan, &words, &script);
+        let onward = Onward::new(plan, &words, &mut listed);
         let composes = script.gathers || variant.composes();
         let loops = plan.loop_depth > 0;
         let counters = if loops {
@@ -109,6 +115,7 @@ impl Trace {
             "loops": loops,
             "composition": composes,
             "counters": counters,
+            "explore": onward.as_ref().map(|onward| &onward.step),
             "heading": blocks.add(comment(&heading(plan, title, &name, &words))),
             "preamble": blocks.add(preamble.code),
             "variables": blocks.add(all_variables(variant)),
@@ -123,19 +130,24 @@ impl Trace {
             "goal": blocks.add(goal(plan, &words)),
             "checks": listed.definitions.into_iter().map(|check| blocks.add(check)).collect::<Vec<_>>(),
         });
-        let sections = [
-            ("INIT", vec![words.trace_init.clone()]),
-            ("NEXT", vec![words.trace_next.clone()]),
-            ("INVARIANTS", listed.invariants),
-            ("PROPERTIES", listed.properties),
-        ];
-        let model = Model::new(name, blocks.render("trace.tla", &data)?, &variant.bindings, &sections)?;
+        let sections = [("INVARIANTS", listed.invariants), ("PROPERTIES", listed.properties)];
+        let module = blocks.render("trace.tla", &data)?;
+        let model = match onward {
+            Some(onward) => onward.model(name, module, plan, &words, &sections)?,
+            None => Model::new(name, module, &variant.bindings, &[&words.behaviour()[..], &sections].concat())?,
+        };
         Ok(Self { model, composes, words, tlc: preamble.tlc, assertions: script.assertions })
     }
 }
 
 fn outcome(plan: &Plan) -> Outcome {
     plan.declared.as_ref().map_or(Outcome::Holds, |declared| declared.outcome)
+}
+
+/// What is declared of a search asks only that the steps get to it.
+fn scripted_outcome(plan: &Plan) -> Outcome {
+    let is_of_steps = |declared: &Declared| declared.statement != plan.points[plan.last()].statement;
+    if plan.declared.as_ref().is_some_and(is_of_steps) { outcome(plan) } else { Outcome::Holds }
 }
 
 /// The points of the statement at which the variant is declared to block.
@@ -147,10 +159,10 @@ fn blocked_points(plan: &Plan) -> Option<std::ops::Range<usize>> {
 
 /// Where a run must get for TLC to report no error.
 fn goal(plan: &Plan, words: &Vocabulary) -> Code {
-    match (outcome(plan), blocked_points(plan)) {
+    match (scripted_outcome(plan), blocked_points(plan)) {
         (Outcome::Violates | Outcome::Deadlocks, _) => code!["FALSE"],
         (_, Some(blocked)) => code![format!("{} >= {}", words.point, blocked.start)],
-        (_, None) => code![format!("{} = {}", words.point, plan.last())],
+        (_, None) => code![format!("{} >= {}", words.point, plan.last())],
     }
 }
 
@@ -218,12 +230,14 @@ fn heading(plan: &Plan, title: Option<&str>, module: &str, words: &Vocabulary) -
         _ => "TLC must report no error, which shows that every step was taken.".into(),
     };
     let script = variant.names.script();
+    let flags: String = onward::tlc_flags(plan).iter().map(|flag| format!("{flag} ")).collect();
     let title = title.map_or(String::new(), |title| format!("{title}\n\n"));
     format!(
         "{title}Generated by tlawitness from {script}, for {}. Run it with one worker:\n    \
-         java -cp tla2tools.jar tlc2.TLC {module}\n{expected}\n\
-         If the script does not get that far, TLC reports a violation of {}.",
+         java -cp tla2tools.jar tlc2.TLC {flags}{module}\n{expected}\n\
+         If the script does not get that far, TLC reports a violation of {}.{}",
         plan.name(),
         words.completion,
+        onward::advice(plan, module),
     )
 }

@@ -16,6 +16,8 @@ pub struct Loader {
     limits: Limits,
     /// By absolute path, the text last seen there.
     sources: Mutex<FxHashMap<PathBuf, Arc<Source>>>,
+    /// A file, and the one that it stands in for.
+    stand_in: Option<[Arc<SourceFile>; 2]>,
 }
 
 struct Source {
@@ -40,7 +42,12 @@ struct Load<'a> {
 
 impl Loader {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, sources: Mutex::default() }
+        Self { limits, sources: Mutex::default(), stand_in: None }
+    }
+
+    /// Reads `file` wherever it meets `original`, which stays as it is on disk.
+    pub fn reading(self, file: Arc<SourceFile>, original: Arc<SourceFile>) -> Self {
+        Self { stand_in: Some([file, original]), ..self }
     }
 
     /// Imports are looked for in the folders and jars of `search`, in order, then among the built-in modules.
@@ -65,6 +72,8 @@ impl Loader {
     }
 
     fn parse(&self, file: &Arc<SourceFile>) -> Result<Arc<Source>> {
+        let stand_in = self.stand_in.as_ref().filter(|[_, original]| original.text == file.text);
+        let file = stand_in.map_or(file, |[stand_in, _]| stand_in);
         Ok(Arc::new(Source { syntax: syntax::module(file, &self.limits)?, resolved: Mutex::default() }))
     }
 }

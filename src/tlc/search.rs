@@ -72,11 +72,8 @@ impl Tlc {
 
 fn arguments(quest: &Quest) -> Vec<String> {
     let Some(walks) = quest.walks else { return vec!["-continue".into()] };
-    let traces = walks.traces.unwrap_or(u64::MAX).min(i64::MAX as u64);
     // The module ends each walk itself, after it has printed the last state.
-    let depth = quest.depth.unwrap_or_default() + 2;
-    let flags = format!("-simulate num={traces} -depth {depth} -seed {}", walks.rng & i64::MAX as u64);
-    flags.split(' ').map(str::to_owned).collect()
+    emit::simulation_flags(walks, quest.depth.unwrap_or_default() + 2)
 }
 
 struct Reader<'a> {
@@ -122,7 +119,10 @@ impl Reader<'_> {
                 heard.untraced.pop_front_if(|(_, depth, _)| *depth <= heard.trace.len())
         {
             let trace = [&heard.trace[..depth], &[last]].concat();
-            heard.found.extend(faults.into_iter().map(|fault| (fault, trace.clone())));
+            for fault in faults {
+                let is_new = heard.found.iter().all(|(known, _)| *known != fault);
+                heard.found.extend(is_new.then(|| (fault, trace.clone())));
+            }
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ mod assertions;
 mod ending;
 mod evidence;
 mod search;
+mod seed;
 mod sketch;
 mod story;
 
@@ -16,6 +17,7 @@ pub use agreement::check_agreement;
 pub use ending::Ending;
 pub use evidence::check_evidence;
 pub use search::{Searched, check_search_agreement};
+pub use seed::SeedComparison;
 pub use sketch::{Arrow, Cell, Row, Sketch};
 pub use story::{Moment, Scene, Story, Taken};
 

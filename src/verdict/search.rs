@@ -54,6 +54,11 @@ impl Run {
         let is_judged = mismatch.as_ref().is_none_or(|error| error.kind() == ErrorKind::BadInput);
         self.failures.splice(..0, mismatch.map(Failure::from));
         if is_judged && findings.found.is_empty() {
+            if findings.distinct == 0 && findings.extent != Extent::Budget {
+                let error =
+                    Error::input(format!("the search of `{}` has no state, so a pass would be empty", plan.name()));
+                self.failures.push(self.at_search(error).help("a constraint is false wherever it starts").into());
+            }
             let unmet = requirements(&plan).iter().filter_map(|mark| shortfall(&plan, mark, &findings));
             self.failures.extend(unmet.map(Failure::from));
         }

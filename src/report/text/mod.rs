@@ -14,7 +14,7 @@ use crate::plan::Outcome;
 use crate::record::Reason;
 use crate::verdict::{Run, Verdict};
 
-const BOLD: Style = Style::new().bold();
+pub(super) const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 const GREEN: Style = AnsiColor::Green.on_default();
 const RED: Style = AnsiColor::Red.on_default();
@@ -79,7 +79,7 @@ pub fn suite(all: &[Checked], detail: Detail) -> String {
     format!("{text}{gap}{}\n{passed} of {} passed\n", table(&rows), all.len())
 }
 
-fn status_word(status: Status) -> (&'static str, Style) {
+pub(super) fn status_word(status: Status) -> (&'static str, Style) {
     match status {
         Status::Pass => ("PASS", GREEN),
         Status::Fail => ("FAIL", RED),
@@ -202,7 +202,7 @@ fn at_most(most: usize, lines: Vec<String>, detail: Detail) -> String {
     format!("{}  {DIM}... {} more; --verbose shows all{DIM:#}\n", lines[..most].concat(), lines.len() - most)
 }
 
-fn paragraph(heading: &str, text: &str) -> String {
+pub(super) fn paragraph(heading: &str, text: &str) -> String {
     let indent = " ".repeat(heading.len());
     textwrap::fill(
         &printable(text),
