@@ -65,6 +65,8 @@ impl Evidence {
                 self.sany = Some(Vec::from(std::mem::take(&mut self.printed)).join("\n"))
             }
             Event::Message { code: code::NO_ERROR_FOUND | code::SIMULATION_TOTALS, .. } => self.concluded = true,
+            // TLC 2.15 ends a simulation that finds nothing with this alone.
+            Event::Message { code: code::SIMULATION_PROGRESS, .. } => self.concluded = true,
             Event::Message { code, .. } if FINDINGS.contains(code) => self.concluded = true,
             Event::Message { code, class: 1 | 2, text } if !TRACE_HEADINGS.contains(code) && self.errors.len() < 8 => {
                 self.errors.push((*code, text.clone()));

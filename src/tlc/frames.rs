@@ -19,6 +19,7 @@ pub mod code {
     pub const NO_ERROR_FOUND: i32 = 2193;
     pub const TOTALS: i32 = 2199;
     pub const PROGRESS: i32 = 2200;
+    pub const SIMULATION_PROGRESS: i32 = 2209;
     pub const SIMULATION_TOTALS: i32 = 2210;
     pub const TRACE_STATE: i32 = 2217;
     pub const SANY_END: i32 = 2219;

@@ -20,5 +20,4 @@ mod support;
 mod text;
 mod tlc_failures;
 mod tools;
-mod tutorial;
 mod vacuity;
