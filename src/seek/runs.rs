@@ -212,7 +212,7 @@ impl Guide {
         let (_, part, reason) = self.player.refusal(&step, &runs.states())?;
         let message = format!("`{name}` blocks at step {}, {}", runs.steps + 1, step.text);
         let error = item.place.blame(Error::failed(message), &format!("refused by its {}", part.as_str()));
-        let error = reason.iter().fold(error, |error, reason| with_cause(error, reason));
+        let error = reason.iter().fold(error, with_cause);
         Ok(error.help("a step above may be missing, out of order, or about the wrong actor"))
     }
 }
