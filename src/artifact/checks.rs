@@ -1,13 +1,18 @@
 //! The runs of TLC that confirm a verdict, and what each must report.
 
+use std::collections::BTreeSet;
+
 use super::Entry;
 use super::inputs::{Inputs, Search};
-use crate::base::{Error, Result, counted};
+use crate::base::{Error, Result, SourceFile, counted};
 use crate::emit::{self, Model, Trace, imports};
-use crate::plan::Outcome;
-use crate::verdict::{Run, Verdict};
+use crate::plan::{Explore, Outcome, Quest};
+use crate::record::{Extent, Fault};
+use crate::verdict::{Run, Seed, Verdict};
 
-const COLUMNS: &str = "tier witness claim outcome names step states counter module config folders jars flags";
+const COLUMNS: &str = "tier witness claim outcome names step states counter module config folders jars java flags";
+const FOR_START_UP: &str = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1";
+const FOR_THROUGHPUT: &str = "-XX:+UseParallelGC";
 
 #[derive(Clone)]
 pub struct Check {
@@ -23,6 +28,7 @@ pub struct Check {
     /// The variable that counts the steps.
     counter: String,
     search: Search,
+    java: String,
     flags: String,
 }
 
@@ -89,6 +95,7 @@ pub fn table(entries: &[Entry]) -> String {
             check.config.clone(),
             paths(&check.search.folders),
             paths(&check.search.jars),
+            check.java.clone(),
             check.flags.clone(),
         ];
         table += &(fields.join("\t") + "\n");
@@ -105,39 +112,102 @@ struct Folder<'a, 'b> {
 
 impl Folder<'_, '_> {
     fn of_run(&mut self, verdict: &Verdict) -> Result<Vec<Check>> {
-        let Run { plan, ending, .. } = self.run;
+        let Run { plan, ending, search, .. } = self.run;
         let trace = Trace::new(plan, verdict.witness.description.title.as_deref())?;
         let mut whole = self.add(&trace.model, ending.sentence(plan).replace('`', ""))?;
         whole.needs_new_tlc |= trace.composes;
-        if matches!(ending.outcome, Outcome::Violates | Outcome::Deadlocks) {
-            whole.step = Some(ending.step);
+        whole.flags.extend(emit::tlc_flags(plan).iter().map(|flag| format!(" {flag}")));
+        let findings = search.as_ref().map(|search| &search.findings);
+        let Some(((settings, _), findings)) = plan.search().zip(findings) else {
+            return self.for_each_fault(whole, &trace.model, &ending.violated, &|_| Some(ending.step));
+        };
+        whole.java = FOR_THROUGHPUT.into();
+        if let (Some(budget), Outcome::FindsNothing) = (settings.budget, ending.outcome) {
+            whole.java += &format!(" -Dtlc2.TLC.stopAfter={}", budget.as_secs().max(1));
         }
-        if ending.outcome == Outcome::Deadlocks {
-            whole.names = vec![plan.variant.names.fresh("NoDeadlock")];
+        if let (Some(place), true) = (&ending.place, settings.simulate && !findings.found.is_empty()) {
+            let error =
+                Error::input("TLC's random walks need not find what this one did, so no reviewer could confirm it");
+            return Err(error
+                .at(&place.span)
+                .help("put the steps that `tlawitness run` prints in place of the `explore`"));
         }
-        if let [] | [_] = ending.violated[..] {
-            whole.names.extend(ending.violated.iter().flat_map(|&check| self.reported_as(check, &trace.model)));
-            return Ok(vec![whole]);
-        }
-        // TLC stops at the first invariant that is false, so each gets a cfg without the others.
-        let mut checks = Vec::new();
-        for (number, &check) in (1..).zip(&ending.violated) {
-            let others = ending.violated.iter().filter(|&&other| other != check);
-            let others: Vec<String> = others.flat_map(|&other| self.reported_as(other, &trace.model)).collect();
-            let lines = trace
-                .model
-                .config
-                .text
-                .split_inclusive('\n')
-                .filter(|line| others.iter().all(|other| other != line.trim()));
-            let config = format!("{}_{number}.cfg", trace.model.name);
-            self.write(&config, &lines.collect::<String>())?;
-            checks.push(Check { config, names: self.reported_as(check, &trace.model), ..whole.clone() });
+        // Where loops let runs differ in length, TLC may get to a fault by another.
+        let step = |fault: Fault| {
+            let (nearest, own) = (findings.found.first()?, findings.found.iter().find(|(found, _)| *found == fault)?);
+            (plan.loop_depth == 0).then(|| ending.step + own.1.len() - nearest.1.len())
+        };
+        let all: Vec<usize> = (0..plan.variant.checks.len()).collect();
+        let mut checks = self.for_each_fault(whole, &trace.model, &all, &step)?;
+        // Its count would depend on whether the symmetry could be used.
+        if findings.extent == Extent::Complete && findings.found.is_empty() && plan.variant.bounds.symmetry.is_none() {
+            checks.push(self.of_count(settings, findings.distinct, &trace.model.name)?);
         }
         Ok(checks)
     }
 
-    fn of_seed(&mut self, seed: &crate::verdict::Seed, model: &Model) -> Result<Check> {
+    /// TLC stops at the first check that is false, so each violated one gets a cfg without the other `rivals`.
+    fn for_each_fault(
+        &mut self,
+        whole: Check,
+        model: &Model,
+        rivals: &[usize],
+        step: &dyn Fn(Fault) -> Option<usize>,
+    ) -> Result<Vec<Check>> {
+        let Run { plan, ending, .. } = self.run;
+        match ending.outcome {
+            Outcome::Violates => {}
+            Outcome::Deadlocks => {
+                return Ok(vec![Check {
+                    names: vec![plan.variant.names.fresh("NoDeadlock")],
+                    step: step(Fault::Deadlock),
+                    ..whole
+                }]);
+            }
+            _ => return Ok(vec![whole]),
+        }
+        let mut checks = Vec::new();
+        for (number, &violated) in (1..).zip(&ending.violated) {
+            let mut check = Check {
+                names: self.reported_as(violated, model),
+                step: step(Fault::Broken(violated)),
+                ..whole.clone()
+            };
+            let others = rivals.iter().filter(|&&other| other != violated);
+            let others: Vec<String> = others.flat_map(|&other| self.reported_as(other, model)).collect();
+            if !others.is_empty() {
+                let lines = model
+                    .config
+                    .text
+                    .split_inclusive('\n')
+                    .filter(|line| others.iter().all(|other| other != line.trim()));
+                check.config = format!("{}_{number}.cfg", model.name);
+                self.write(&check.config, &lines.collect::<String>())?;
+            }
+            checks.push(check);
+        }
+        Ok(checks)
+    }
+
+    /// `MCtrace` has states of its own, so those of a search are counted by a module that starts where the steps end.
+    fn of_count(&mut self, settings: &Explore, states: u64, trace_module: &str) -> Result<Check> {
+        let Run { plan, record, .. } = self.run;
+        let starts: BTreeSet<_> =
+            self.run.search_starts().into_iter().map(|node| record.visit(node).state.clone()).collect();
+        let mut model = emit::search(&Quest::new(plan, settings, Vec::from_iter(starts), None), 0)?;
+        let name = trace_module.replacen("MCtrace", "MCsearch", 1);
+        model.module = SourceFile::new(&name, &model.module.text.replacen(&model.name, &name, 1));
+        model.name = name;
+        let check = self.add(&model, format!("the search of {} has {}", plan.name(), counted(states, "state")))?;
+        Ok(Check {
+            states: Some(states),
+            java: FOR_THROUGHPUT.into(),
+            flags: format!("{} -deadlock", check.flags),
+            ..check
+        })
+    }
+
+    fn of_seed(&mut self, seed: &Seed, model: &Model) -> Result<Check> {
         let variant = &self.run.plan.variant;
         let visits =
             self.run.record.iter().filter(|(_, visit, _)| visit.steps == seed.steps && visit.state == seed.state);
@@ -178,6 +248,7 @@ impl Folder<'_, '_> {
             config,
             counter: variant.names.fresh("step"),
             search: self.search.clone(),
+            java: FOR_START_UP.into(),
             flags: "-workers 1".into(),
         })
     }

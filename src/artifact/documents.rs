@@ -91,7 +91,9 @@ fn tier(entries: &[Entry], options: &Options) -> Json {
 }
 
 fn method(entries: &[Entry], tlc: Option<&str>, options: &Options) -> String {
-    let Some(tlc) = tlc else { return "TLC had not run these checks when this artifact was made.".into() };
+    let Some(tlc) = tlc.filter(|_| entries.iter().any(|entry| entry.time.is_some())) else {
+        return "TLC had not run these checks when this artifact was made.".into();
+    };
     let machines: BTreeSet<&str> =
         entries.iter().filter_map(|entry| Some(entry.time.as_ref()?.machine.as_str())).collect();
     let how = match options.timings {
@@ -106,8 +108,14 @@ fn witness((entry, number): (&Entry, usize)) -> Json {
         .checks
         .iter()
         .map(|check| json!({"claim": check.claim, "report": check.report(), "module": check.module}));
-    let remarks =
-        facts::remarks(entry.verdict).into_iter().map(|(heading, text)| json!({"heading": heading, "text": text}));
+    let mut remarks = facts::remarks(entry.verdict);
+    if entry.verdict.runs.iter().any(|run| run.search.is_some() && !run.plan.watches.is_empty()) {
+        remarks.push((
+            "note",
+            "the `require` and `through` of a search are checked by tlawitness, and not by run.sh".into(),
+        ));
+    }
+    let remarks = remarks.into_iter().map(|(heading, text)| json!({"heading": heading, "text": text}));
     json!({
         "number": number,
         "name": entry.name,

@@ -17,11 +17,12 @@ pub use manifest::verify;
 pub use store::Target;
 use timings::Timings;
 
-use crate::base::{Error, Result, SourceFile};
-use crate::check::{self, Checker, Engines};
-use crate::plan::Setting;
+use crate::base::{Error, Result};
+use crate::check::{self, Checker};
+use crate::plan::{Setting, Witness};
 use crate::record::Engine;
 use crate::report::{Document, Format, Templates};
+use crate::script::Script;
 use crate::tlc::Tlc;
 use crate::verdict::Verdict;
 
@@ -88,7 +89,10 @@ impl Bundle {
                 files.insert(format!("figures/{name}.{}", format.extension()), text.into());
             }
         }
-        let tlc = tlc.ok().filter(|_| entries.iter().any(|entry| entry.time.is_some())).map(Tlc::version);
+        let tlc = tlc
+            .ok()
+            .filter(|_| options.includes_jar || entries.iter().any(|entry| entry.time.is_some()))
+            .map(Tlc::version);
         documents::add(&mut files, &entries, &origins, tlc, options)?;
         manifest::add(&mut files, &entries, &origins, tlc);
         let checks = entries.iter().map(|entry| entry.checks.len()).sum();
@@ -115,12 +119,11 @@ fn try_out(files: &Files, entries: &mut [Entry], options: &Options) -> Result<()
     let (checker, mut files) = (options.checker, files.clone());
     manifest::add_checksums(&mut files);
     let folder = store::draft(&files, &std::env::temp_dir())?;
-    let bare = Checker::new(Setting::new(checker.setting.limits), Engines::embedded());
+    let bare = Setting::new(checker.setting.limits);
     let mut timings = Timings::open(options.timings.as_deref())?;
     for entry in entries {
-        let copy = SourceFile::read(&folder.path().join(&entry.script), &checker.setting.limits)?;
-        crate::script::Script::parse(copy, &checker.setting.limits)
-            .and_then(|script| crate::plan::Witness::load(script, &bare.setting))
+        Script::read(&folder.path().join(&entry.script), &checker.setting.limits)
+            .and_then(|script| Witness::load(script, &bare))
             .map_err(|cause| {
                 Error::no_verdict(format!("{} would not run from the bundle: {}", entry.script, cause.message()))
             })?;
@@ -134,10 +137,10 @@ fn try_out(files: &Files, entries: &mut [Entry], options: &Options) -> Result<()
 }
 
 fn add_jars(tlc: &Tlc, entries: &[Entry], files: &mut Files) -> Result<()> {
-    if let Some(entry) = entries.iter().find(|entry| entry.time.is_none()) {
-        let error =
-            Error::no_verdict(format!("TLC {} has not run `{}`, so it is not included", tlc.version(), entry.name));
-        return Err(error.help("`--engine both` says why; name a newer tla2tools.jar with --tlc"));
+    let is_too_new = |entry: &&Entry| entry.checks.iter().any(|check| check.needs_new_tlc);
+    if let Some(entry) = entries.iter().find(is_too_new).filter(|_| !tlc.evaluates_cdot()) {
+        let error = Error::no_verdict(format!("TLC {} is too old to run `{}`", tlc.version(), entry.name));
+        return Err(error.help("name a newer tla2tools.jar (release 1.8.0, TLC 2.20) with --tlc"));
     }
     let jar =
         tlc.jar().ok_or_else(|| Error::input("this TLC is not in a jar").help("name a tla2tools.jar with --tlc"))?;
@@ -148,7 +151,10 @@ fn add_jars(tlc: &Tlc, entries: &[Entry], files: &mut Files) -> Result<()> {
 fn warnings(entries: &[Entry], origins: &[Origin]) -> Vec<String> {
     let untried = entries.iter().filter(|entry| entry.time.is_none());
     let untried = untried.map(|entry| {
-        format!("TLC has not run `{}`, so `run.sh` is untried on it and has no measured time", entry.name)
+        format!(
+            "TLC has not run `{}`, so `run.sh` is untried on it and has no measured time; --engine both insists",
+            entry.name
+        )
     });
     let unlicensed =
         origins.iter().filter(|origin| origin.licences.is_empty()).filter_map(|origin| origin.url.as_ref());

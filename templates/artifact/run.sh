@@ -118,14 +118,14 @@ in_words() {
 
 total=0
 failed=0
-while IFS=$tab read -r _ witness claim outcome names step states counter module config folders jars flags <&3; do
+while IFS=$tab read -r _ witness claim outcome names step states counter module config folders jars options flags <&3; do
     total=$((total + 1))
     log=$logs/$witness.${config%.cfg}.log
     started=$(date +%s)
     mkdir "$work/$total"
     # The options are lists of words.
     # shellcheck disable=SC2086
-    (cd "models/$witness" && LC_ALL=C.UTF-8 "$java" -XX:+UseParallelGC -Xss256m -Dfile.encoding=UTF-8 -Duser.language=en \
+    (cd "models/$witness" && LC_ALL=C.UTF-8 "$java" $options -Xss256m -Dfile.encoding=UTF-8 -Duser.language=en \
         "-Duser.home=$work" "-Djava.io.tmpdir=$work/$total" -Dtlc2.tool.impl.Tool.cdot=true ${JAVA_OPTS-} \
         "-DTLA-Library=$(echo "$folders" | tr : "$separator")" -cp "$classpath$separator$(echo "$jars" | tr : "$separator")" \
         tlc2.TLC -tool -metadir "$work/$total/states" $flags -config "$config" "$module") >"$log" 2>&1 </dev/null || true

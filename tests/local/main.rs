@@ -1,10 +1,13 @@
 //! Tests that need only this repository, Java and the pinned TLC.
 
+mod artifacts;
 mod authoring;
 mod declarations;
 mod differential;
+mod exporting;
 mod fetching;
 mod front;
+mod importing;
 mod library;
 mod manual;
 mod mutate;

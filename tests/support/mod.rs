@@ -4,6 +4,7 @@
 
 pub mod outcomes;
 pub mod editor;
+pub mod traces;
 
 use std::fs::File;
 use std::io::Read;
