@@ -35,7 +35,7 @@ pub fn build(module: &Name, line: &Span, declared: &Declared, config: &Config, n
     let spec = &*names.spec;
     let defined: Vec<String> = declared.defines.iter().map(|text| defined_name(text)).collect();
     let is_new = |name: &str| {
-        !spec.uses_name(name)
+        (if is_identifier(name) { !spec.uses_name(name) } else { spec.lookup(name).is_none() })
             && defined.iter().all(|defined| defined != name)
             && declared.ghosts.iter().all(|ghost| ghost.name.text() != name)
     };
