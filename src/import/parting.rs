@@ -4,11 +4,14 @@ use super::follow::{By, Follower};
 use super::naming;
 use super::observed::Observed;
 use crate::base::{Error, Result};
-use crate::engine::At;
+use crate::engine::{At, call_text};
+use crate::record::{Blame, Reason};
 use crate::report::reasons;
 use crate::value::State;
 
-const MOST_SHOWN: usize = 8;
+const MOST_SHOWN: usize = 12;
+/// Of the runs and of the calls that are refused, so many are looked at for the one that gets furthest.
+const MOST_TRIED: usize = 16;
 
 impl Follower<'_> {
     /// `states` are those before the entry with this number; for the first entry, the initial ones.
@@ -65,30 +68,39 @@ impl Follower<'_> {
             return Ok(("`next` is not enabled".to_owned(), Vec::new()));
         };
         let Some(action) = self.actions.named(name) else { return Ok(Default::default()) };
-        for state in states {
-            if let Some(call) = self.calls(state, entry)?.into_iter().flatten().next() {
-                let reason =
-                    self.actions.player.evaluator.why_disabled(&action.step, At::state(state).with(&call.arguments));
-                let lines = reason.iter().flat_map(reasons::lines).map(|line| {
-                    let place = line.place.map_or(String::new(), |place| format!("  ({place})"));
-                    format!("{}{}{place}", "  ".repeat(line.depth), line.text)
-                });
-                let is_open = entry.arguments.iter().any(Option::is_none);
-                let subject = if is_open {
-                    format!("no {name} that fits is enabled; take {}", call.text())
-                } else {
-                    format!("{} is not enabled", call.text())
-                };
-                return Ok((subject, lines.collect()));
+        let mut refused = Vec::new();
+        for state in states.iter().take(MOST_TRIED) {
+            for call in self.calls(state, entry)?.into_iter().flatten().take(MOST_TRIED) {
+                let at = At::state(state).with(&call.arguments);
+                refused.push((self.actions.player.evaluator.why_disabled(&action.step, at), call));
             }
+        }
+        if let Some((reason, call)) = refused.iter().rev().max_by_key(|(reason, _)| reason.as_ref().map(progress)) {
+            // The outermost call is the step itself, which the message names.
+            let inner = reason
+                .iter()
+                .flat_map(|top| if top.blame == Blame::Call { &top.because } else { std::slice::from_ref(top) });
+            let lines = inner.flat_map(reasons::lines).map(|line| {
+                let place = line.place.map_or(String::new(), |place| format!("  ({place})"));
+                format!("{}{}{place}", "  ".repeat(line.depth), line.text)
+            });
+            let subject = if entry.arguments.iter().any(Option::is_none) {
+                format!("no {name} that fits is enabled, and the closest is {}", call.text())
+            } else {
+                format!("{} is not enabled", call.text())
+            };
+            return Ok((subject, lines.collect()));
         }
         let logged = entry.arguments.iter().map(|seen| seen.as_ref().map_or("_".to_owned(), ToString::to_string));
         let logged = logged.collect::<Vec<_>>().join(", ");
         let allowed = states.first().map(|state| self.actions.arguments(&action, state)).transpose()?.flatten();
-        let allowed = allowed
-            .into_iter()
-            .flatten()
-            .map(|arguments| format!("the spec has {}", crate::engine::call_text(name, &arguments)));
+        let allowed =
+            allowed.into_iter().flatten().map(|arguments| format!("the spec has {}", call_text(name, &arguments)));
         Ok((format!("`next` takes no step {name}({logged}) here"), allowed.collect()))
     }
+}
+
+/// Greater for a reason that lies further on in the action.
+fn progress(reason: &Reason) -> Vec<usize> {
+    std::iter::successors(Some(reason), |outer| outer.because.first()).map(|part| part.span.range().start).collect()
 }

@@ -2,8 +2,8 @@
 // Each binary uses only a part.
 #![allow(dead_code)]
 
-pub mod outcomes;
 pub mod editor;
+pub mod outcomes;
 pub mod traces;
 
 use std::fs::File;
