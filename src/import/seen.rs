@@ -25,6 +25,7 @@ pub struct Difference {
 }
 
 const LONGEST: usize = 300;
+const MOST_LIKES: usize = 64;
 
 /// JSON, with ITF's wrappers taken off.
 enum Shape<'a> {
@@ -65,7 +66,7 @@ impl Seen {
     pub fn decode(&self, like: Option<&Value>, model_values: &[Value]) -> Option<Value> {
         match self {
             Self::Exact(own) => Some(own.clone()),
-            Self::Json(json) | Self::Logged(json) => Guess { model_values }.value(json, like),
+            Self::Json(json) | Self::Logged(json) => Guess { model_values }.value(json, like.as_slice()),
         }
     }
 }
@@ -190,14 +191,19 @@ struct Guess<'a> {
 }
 
 impl Guess<'_> {
-    fn value(&self, json: &Json, like: Option<&Value>) -> Option<Value> {
-        let function = like.and_then(Value::as_function);
-        let inner = |key: &Value| function.and_then(|like| like.get(key).or(like.values().first()));
-        let entry = |key: Value, json: &Json| Some((key.clone(), self.value(json, inner(&key))?));
-        let some_key = function.filter(|like| !like.is_empty()).map(|like| like.key(0));
+    /// `likes` are the values that stand in the same place, the nearest first. One may be empty where another is not.
+    fn value(&self, json: &Json, likes: &[&Value]) -> Option<Value> {
+        let (like, functions) = (likes.first().copied(), likes.iter().filter_map(|like| like.as_function()));
+        let entry = |key: Value, json: &Json| {
+            let own = functions.clone().filter_map(|function| function.get(&key));
+            let siblings = functions.clone().filter(|function| !function.is_record()).flat_map(Function::values);
+            let value = self.value(json, &own.chain(siblings).take(MOST_LIKES).collect::<Vec<_>>())?;
+            Some((key, value))
+        };
+        let some_key = functions.clone().find(|function| !function.is_empty()).map(|function| function.key(0));
         let set = |members: &[Json]| {
-            let like = like.and_then(Value::as_set).and_then(<[Value]>::first);
-            members.iter().map(|member| self.value(member, like)).collect::<Option<Vec<_>>>().map(Value::set)
+            let likes: Vec<_> = likes.iter().filter_map(|like| like.as_set()).flatten().take(MOST_LIKES).collect();
+            members.iter().map(|member| self.value(member, &likes)).collect::<Option<Vec<_>>>().map(Value::set)
         };
         let entries: Option<Vec<_>> = match shape(json) {
             Shape::Nothing => return None,
@@ -211,9 +217,10 @@ impl Guess<'_> {
                 (1..).zip(items).map(|(index, item)| entry(Value::int(index), item)).collect()
             }
             Shape::Object(fields) => fields.iter().map(|(key, json)| entry(self.key(key, &some_key), json)).collect(),
-            Shape::Pairs(pairs) => {
-                pairs.iter().map(|pair| entry(self.value(&pair[0], some_key.as_ref())?, pair.get(1)?)).collect()
-            }
+            Shape::Pairs(pairs) => pairs
+                .iter()
+                .map(|pair| entry(self.value(&pair[0], some_key.as_ref().as_slice())?, pair.get(1)?))
+                .collect(),
         };
         entries.map(Value::function)
     }

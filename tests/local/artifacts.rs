@@ -83,12 +83,12 @@ fn each_invariant_of_a_claim_and_the_states_of_a_search_are_checked() {
     let script =
         read(in_repository("witnesses/first/search.witness")) + "define Rich == balance > 0\ninvariant Rich\ntier 2\n";
     let bundle = untried(root.path(), &script.replace("violates NoOverdraft", "violates NoOverdraft, Rich"));
-    forge(&bundle, "expected.tsv", "clean\t-\t-\t6\t", "clean\t-\t-\t7\t");
+    forge(&bundle, "expected.tsv", "clean\t-\t-\t7\t", "clean\t-\t-\t8\t");
     let said = exits_with(1, run_sh(&bundle).arg("2").env("TLA2TOOLS", tlc_jar()));
     for line in [
         "TLC: NoOverdraft is violated at step 4",
         "TLC: Rich is violated at step 4",
-        "found:    no error in 6 distinct",
+        "found:    no error in 7 distinct",
         "FAIL: 3 of 4",
     ] {
         assert!(said.contains(line), "{said}");
