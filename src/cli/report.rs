@@ -54,7 +54,7 @@ pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
     let text = Document::new(&verdict, &sketches, arguments.branch.as_deref())?.render(format, &templates)?;
     target.map_or_else(|| output::print(&text), |path| files::write_atomically(path, &text))?;
     if !verdict.passes() {
-        output::note(&format!("{} fails, and its report says so; `tlawitness run` says why\n", file.display()));
+        output::note(&format!("{} does not pass, and its report says so; `tlawitness run` says why\n", file.display()));
     }
     Ok(verdict.status())
 }

@@ -107,13 +107,14 @@ function textOf(value) {
  * For each item of a collection, what stood in its place before the step, and the items that are gone.
  * @param {Tree[]} value
  * @param {Tree[]} old A collection with the same brackets.
- * @returns {{earlier: (Tree | undefined)[], gone: string[]}}
+ * @returns {{earlier: (Tree | undefined)[], gone: string[], isShifted: boolean}}
  */
 function matchItems(value, old) {
   const [now, before] = [collection(value).items, collection(old).items];
   // A queue loses its head; that does not change each item behind it.
-  const isShifted = before.length > now.length && now.every((item, at) => isSame(item.value, before[before.length - now.length + at].value));
-  const shift = isShifted ? before.length - now.length : 0;
+  const lost = before.length - now.length;
+  const isShifted = lost > 0 && now.every((item, at) => isSame(item.value, before[lost + at].value));
+  const shift = isShifted ? lost : 0;
   /** @type {(item: {key: string, value: Tree}, position: number) => string} */
   const identity = (item, position) => item.key || (value[0] === "{" ? textOf(item.value) : String(position));
   const left = new Map(before.map((item, position) => [identity(item, position), item]));
@@ -123,7 +124,7 @@ function matchItems(value, old) {
     left.delete(id);
     return found?.value;
   });
-  return { earlier, gone: [...left.values()].map((item) => item.key + textOf(item.value)) };
+  return { earlier, gone: [...left.values()].map((item) => item.key + textOf(item.value)), isShifted };
 }
 
 /**

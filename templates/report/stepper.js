@@ -3,6 +3,9 @@
 
 const BRANCHES = [...new Set(DATA.runs.map((run) => run.branch))];
 
+/** The list holds three such blocks of steps around the current one, so that a long run costs no more than a short. */
+const BLOCK = 50;
+
 const place = {
   branch: BRANCHES[0],
   step: 0,
@@ -65,7 +68,12 @@ function moveTo(step) {
   go(step);
   // Browsers refuse more than a few changes of address a second.
   clearTimeout(addressTimer);
-  addressTimer = setTimeout(() => history.replaceState(null, "", address(place.step)), 120);
+  addressTimer = setTimeout(writeAddress, 120);
+}
+
+function writeAddress() {
+  clearTimeout(addressTimer);
+  history.replaceState(null, "", address(place.step));
 }
 
 /** Whether a quiz still keeps to itself what came of this step. */
@@ -108,7 +116,6 @@ function show() {
   const focused = document.activeElement?.getAttribute("data-focus");
   document.body.classList.toggle("quiz", place.quiz);
   showControls(lead);
-  showSteps(lead);
   showNow(lead);
   byId("variants").replaceChildren(...runs.map((run) => variantView(run, lead)));
   for (const picture of document.querySelectorAll(".picture .scrolls")) picture.scrollLeft = picture.scrollWidth;
@@ -121,6 +128,7 @@ function show() {
     byId("diagram").replaceChildren(html("h3", [title, runs.length > 1 && html("span.faint", [` in ${lead.variant}`])]), diagram);
   }
   showSource(runs);
+  showSteps(lead);
   for (const element of document.querySelectorAll("summary")) {
     if (focused && element.dataset.focus === focused) element.focus({ preventScroll: true });
   }
@@ -142,12 +150,16 @@ function showControls(lead) {
 /** @param {Run} lead */
 function showSteps(lead) {
   const [list, known] = [byId("steps"), place.quiz ? place.step : lead.steps.length];
-  const wanted = `${place.branch} ${known} ${place.quiz} ${isAsking()}`;
+  const first = Math.max(0, Math.floor(place.step / BLOCK) - 1) * BLOCK;
+  const last = Math.min(known, first + 3 * BLOCK);
+  const wanted = `${place.branch} ${first} ${last} ${place.quiz} ${isAsking()}`;
+  const hadFocus = list.contains(document.activeElement) && document.activeElement !== list;
   if (listed !== wanted) {
     listed = wanted;
     const items = document.createDocumentFragment();
-    const scenes = lead.scenes.slice().reverse();
-    for (let number = 0; number <= known; number++) {
+    const scenes = lead.scenes.filter(([start]) => start >= first - 1).reverse();
+    if (first > 0) items.append(html("a.faint", ["Earlier steps"], { href: address(first - 1) }));
+    for (let number = first; number <= last; number++) {
       while ((scenes.at(-1)?.[0] ?? Infinity) < number) items.append(html("h3", [scenes.pop()?.[1]]));
       const step = stepOf(lead, number);
       const endings = runsHere().filter((run) => run.end === number && !(isAsking() && number === known));
@@ -158,11 +170,11 @@ function showSteps(lead) {
       ]);
       items.append(html("a", [html("span.number", [String(number)]), text], { href: address(number), id: `step-${number}`, tabindex: -1 }));
     }
-    if (known < lead.steps.length) items.append(html("p.question", ["Which step comes next?"]));
+    if (last < known) items.append(html("a.faint", ["Later steps"], { href: address(last + 1) }));
+    else if (known < lead.steps.length) items.append(html("p.question", ["Which step comes next?"]));
     list.replaceChildren(items);
   }
   const [old, current] = [list.querySelector("[aria-current]"), byId(`step-${place.step}`)];
-  const hadFocus = document.activeElement === old;
   old?.removeAttribute("aria-current");
   old?.setAttribute("tabindex", "-1");
   fill(current, { "aria-current": "step", tabindex: 0 }, []);
@@ -176,7 +188,7 @@ function showNow(lead) {
   const step = stepOf(lead, place.step);
   const scene = lead.scenes.findLast(([start]) => start < place.step || (start === lead.steps.length && start === 0));
   byId("now").replaceChildren(
-    html("p.scene", [scene?.[1] ?? "\u00a0"]),
+    html("p.scene", [scene?.[1] ?? (lead.scenes.length > 0 && "\u00a0")]),
     html("h2", [
       html("span.number", [String(place.step)]),
       step ? html("code", [step.text]) : "The start",
@@ -225,7 +237,7 @@ function variantView(run, lead) {
     ]),
     checksView(run, { step, known, last: lead.steps.length }) ?? html("div"),
     html("div", [
-      ...explanations.map(({ heading, text }) => html("div.why", [html("h4", [heading]), text && html("pre", [text], { tabindex: 0 })])),
+      ...explanations.map(whyView),
       variablesView(run, values, before[0]),
     ]),
   ]);
@@ -272,6 +284,8 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   command();
 });
+// A link to the address that is about to be replaced would otherwise do nothing.
+addEventListener("click", ({ target }) => target instanceof Element && target.closest("a") && writeAddress());
 addEventListener("hashchange", () => {
   clearTimeout(addressTimer);
   readAddress();

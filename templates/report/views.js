@@ -7,7 +7,7 @@ const LINE = 46;
 const MOST_ITEMS = 24;
 const MOST_CELLS = 40;
 const MOST_MESSAGES = 8;
-const DIAGRAM_STEPS = 13;
+const DIAGRAM_STEPS = 10;
 
 /** @typedef {Node | string | false | null | undefined} Child */
 
@@ -73,24 +73,32 @@ function fold(key, summary, content, isOpen = false) {
  * A value with what the step changed marked: new parts underlined, old ones struck out.
  * @param {Tree} value
  * @param {Tree | undefined} old Nothing where all of it is new.
+ * @param {string} after What follows it on its last line.
  * @returns {HTMLElement}
  */
-function valueView(value, old) {
-  if (old === undefined) return html("ins", [valueView(value, value)]);
+function valueView(value, old, after = "") {
+  if (old === undefined) {
+    const isOneLine = typeof value === "string" || textOf(value).length <= LINE;
+    return isOneLine ? html("span", [html("ins", [textOf(value)]), after]) : html("ins", [valueView(value, value, after)]);
+  }
   const isChanged = !isSame(value, old);
   if (isChanged && (typeof value === "string" || typeof old === "string" || value[0] !== old[0])) {
-    return html("span", [html("del", [abridged(textOf(old))]), " ", valueView(value, undefined)]);
+    return html("span", [html("del", [abridged(textOf(old))]), " ", valueView(value, undefined, after)]);
   }
   const isShort = textOf(value).length <= LINE;
-  if (typeof value === "string" || (isShort && !isChanged)) return html("span", [textOf(value)]);
+  if (typeof value === "string" || (isShort && !isChanged)) return html("span", [textOf(value) + after]);
   const { open, close, between, items } = collection(value);
-  const { earlier, gone } = isChanged ? matchItems(value, /** @type {Tree[]} */ (old)) : { earlier: items.map((item) => item.value), gone: [] };
-  const isFlowing = isShort || items.every((item) => typeof item.value === "string");
+  const { earlier, gone, isShifted } = matchItems(value, /** @type {Tree[]} */ (old));
+  const isFlowing = isShort || items.every((item) => typeof item.value === "string" || (open === "[" && textOf(item.value).length <= LINE));
   const tag = isFlowing ? "span.item" : "span.line";
+  const struck = gone.slice(0, MOST_ITEMS).map((text) => html(tag, [html("del", [abridged(text)]), " "]));
+  const [front, back] = isShifted ? [struck, []] : [[], struck];
   /** @param {number} at */
-  const itemView = (at) => html(tag, [items[at].key, valueView(items[at].value, earlier[at]), at + 1 < items.length ? between + " " : close]);
-  /** @type {HTMLElement[]} */
-  const views = gone.slice(0, MOST_ITEMS).map((text) => html(tag, [html("del", [abridged(text)]), " "]));
+  const itemView = (at) => {
+    const isLast = at + 1 === items.length && !back.length;
+    return html(tag, [items[at].key, valueView(items[at].value, earlier[at], isLast ? close + after : between + " ")]);
+  };
+  const views = [...front];
   /** @type {number[]} */
   let hidden = [];
   let changes = 0;
@@ -102,8 +110,10 @@ function valueView(value, old) {
     hidden = [];
     views.push(itemView(at));
   });
-  if (!items.length) views.push(html(tag, [close]));
-  return html(isFlowing ? "span" : "span.block", [html("span", [open]), html("span", views)]);
+  views.push(...back);
+  if (back.length || !items.length) struck.at(-1)?.lastChild?.replaceWith(close + after);
+  if (!views.length) return html("span", [open + close + after]);
+  return html("span.block", [html("span", [open]), html("span", views)]);
 }
 
 /**
@@ -138,11 +148,14 @@ function variablesView(run, values, before) {
   const all = run.variables.map((_, at) => at);
   const leading = run.leading || (all.length <= 6 ? all.length : 0);
   const rest = all.filter((at) => at >= leading && !isChanged(at));
-  return html("div.state", [
-    html("h4", ["State"]),
+  const content = () => [
     html("dl.variables", all.filter((at) => at < leading || isChanged(at)).map(entry)),
     rest.length > 0 && fold(`rest ${run.variant}`, [`${rest.length} more, unchanged`], () => [html("dl.variables", rest.map(entry))]),
-  ]);
+  ];
+  const changed = all.filter(isChanged).map((at) => run.variables[at]);
+  const summary = html("h4", ["State", changed.length > 0 && `: ${changed.join(", ")} changed`]);
+  // On a phone the variants stand one below the other, and an open state would push them far apart.
+  return fold(`state ${run.variant}`, [summary], content, innerWidth > 750);
 }
 
 /**
@@ -157,24 +170,28 @@ function pictureView(run, rows, before) {
   const lines = rows.map(([name, label, mark, highlight, cells]) => {
     const old = earlier.get(name);
     const first = run.pictured ? skipped : Math.max(0, cells.length - MOST_CELLS);
-    const known = new Set(run.pictured ? [] : old?.[4]);
+    // In a set, a member that has only moved along has not changed.
+    const known = new Set(run.pictured || old?.[4].length === cells.length ? [] : old?.[4]);
     const views = cells.slice(first).map((cell, position) => {
       const at = first + position;
-      const marks = [at < Number(mark) && "committed", old?.[4][at] !== cell && !known.has(cell) && "changed"].filter(Boolean);
-      return html([run.pictured ? "td" : "span", "cell", `colour${cell[0]}`, ...marks].join("."), [cell.slice(1)], { title: marks.join(", ") });
+      const isCommitted = at < Number(mark);
+      const isChanged = (old?.[4][at] !== cell && !known.has(cell)) || isCommitted !== at < Number(old?.[2]);
+      const marks = [isCommitted && "committed", isChanged && "changed"].filter(Boolean);
+      return html(["span.cell", `colour${cell[0]}`, ...marks].join("."), [cell.slice(1)], { role: "cell", title: marks.join(", ") });
     });
-    const padding = run.pictured ? Array.from({ length: longest - skipped - views.length + 1 }, () => html("td.empty")) : [];
-    return html(highlight === "1" ? "tr.highlight" : "tr", [
-      html("th", [name], { scope: "row" }),
-      run.pictured && html("td.label", [old?.[1] === label ? label : html("ins", [label])]),
-      ...(run.pictured ? [...views, ...padding] : [html("td.loose", [first > 0 && "… ", ...views])]),
-    ]);
+    return html(highlight === "1" ? "div.row.highlight" : "div.row", [
+      html("b", [name], { role: "rowheader" }),
+      html("span.label", [old?.[1] === label ? label : html("ins", [label])], { role: "cell" }),
+      ...(run.pictured ? views : [html("span.loose", [first > 0 && "… ", ...views])]),
+    ], { role: "row" });
   });
-  const indexes = Array.from({ length: longest - skipped }, (_, at) => html("th", [String(skipped + at + 1)], { scope: "col" }));
-  const head = run.pictured && html("thead", [html("tr", [html("td"), html("td", ["\u00a0"]), ...indexes])]);
+  const columns = run.pictured ? longest - skipped : 0;
+  const indexes = Array.from({ length: columns }, (_, at) => html("span", [String(skipped + at + 1)], { role: "columnheader" }));
+  const head = run.pictured && html("div.row.indexes", [html("span"), html("span", ["\u00a0"]), ...indexes], { role: "row" });
   const hasMarks = rows.some((row) => row[2] !== "0");
+  const table = { role: "table", "aria-label": `Picture of ${run.variant}`, style: `--columns:${Math.max(1, columns)}` };
   return html("div.picture", [
-    html("div.scrolls", [html("table", [head, html("tbody", lines)], { "aria-label": `Picture of ${run.variant}` })]),
+    html("div.scrolls", [html(run.pictured ? "div.grid" : "div.grid.free", [head, ...lines], table)]),
     html("p.legend", [html("span.key.changed"), "changed", hasMarks && html("span.key.committed"), hasMarks && "committed"]),
   ]);
 }
@@ -222,6 +239,19 @@ function checksView(run, { step, known, last }) {
 }
 
 /**
+ * Long lines wrap at their own depth.
+ * @param {{heading: string, text: string}} explanation
+ */
+function whyView({ heading, text }) {
+  const lines = text.split("\n").map((line) => {
+    const [, indent, said, place] = /^( *)(.*?)( {2}\(\S+:\d+\))?$/s.exec(line) ?? [];
+    const parts = [html(said.endsWith(" is false") ? "b" : "span", [said]), place && html("span.faint", [place])];
+    return html("p", parts, { style: `margin-left:${indent.length / 2}ch` });
+  });
+  return html("div.why", [html("h4", [heading]), html("div", lines, { tabindex: 0 })]);
+}
+
+/**
  * @param {number | null} source
  * @returns {Child[]}
  */
@@ -241,9 +271,9 @@ function sourceView(source) {
  * @param {number} known The last step that may be shown.
  */
 function diagramView(run, step, known) {
-  const [margin, top, rowHeight] = [30, 30, 28];
-  const lane = Math.max(76, 400 / DATA.lifelines.length);
-  const last = Math.min(run.frames.length - 1, Math.max(step + 3, DIAGRAM_STEPS - 1));
+  const [margin, top, rowHeight] = [30, 24, 25];
+  const lane = Math.max(44, 270 / DATA.lifelines.length);
+  const last = Math.min(run.frames.length - 1, Math.max(step + 2, DIAGRAM_STEPS - 1));
   const first = Math.max(0, last - DIAGRAM_STEPS + 1);
   const [width, height] = [margin + lane * DATA.lifelines.length, top + (last - first + 1) * rowHeight];
   /** @param {number} lifeline */
@@ -251,7 +281,7 @@ function diagramView(run, step, known) {
   /** @param {number} number */
   const y = (number) => top + (number - first + 0.5) * rowHeight;
   /** @type {Element[][]} */
-  const [lines, labels] = [[], []];
+  const [lines, labels, names] = [[], [], []];
   const shown = run.messages.filter(({ sent, gone }) => sent <= Math.min(last, known) && (gone ?? sent) >= first);
   for (const message of shown.slice(-4 * DIAGRAM_STEPS)) {
     const [x1, end] = [message.from, message.to].map((name) => x(DATA.lifelines.indexOf(name)));
@@ -261,17 +291,22 @@ function diagramView(run, step, known) {
     const isNow = message.sent === step || gone === step;
     const kind = ["message", gone === null && "open", message.sent > step && "ahead", isNow && "now"].filter(Boolean).join(" ");
     lines.push(svg("path", { d, class: kind, "marker-end": `url(#${isNow ? "head-now" : "head"})` }, [svg("title", {}, [message.text])]));
+    if (!isNow) continue;
+    const [upper, lower] = [Math.max(y1, y(first)), Math.min(y2, y(last))];
+    names.push(svg("text", { x: (x1 + end) / 2, y: (upper + lower) / 2 - 6, "text-anchor": "middle", class: "name" }, [message.label]));
   }
   for (let number = first; number <= Math.min(last, known); number++) {
     const actor = run.actors[number];
     const name = number === 0 ? "start" : DATA.steps[run.steps[number - 1]].text.split(/[( ]/)[0];
     const at = x(actor ?? (DATA.lifelines.length - 1) / 2);
-    const side = actor === null ? "middle" : at > width / 2 + margin ? "end" : "start";
+    // Where there are messages, names would lie across them, and the list of steps has the names.
+    const isNamed = actor === null || !run.messages.length;
+    const side = actor === null ? "middle" : at > (width + margin) / 2 + 1 ? "end" : "start";
     labels.push(svg("g", { class: number > step ? "ahead" : number === step ? "now" : "", "data-step": number }, [
       svg("rect", { x: 0, y: y(number - 0.5), width, height: rowHeight, rx: 5 }),
       svg("text", { x: margin - 4, y: y(number) + 4, "text-anchor": "end", class: "number" }, [String(number)]),
       actor !== null && svg("circle", { cx: at, cy: y(number), r: 4 }),
-      svg("text", { x: at + { middle: 0, end: -9, start: 9 }[side], y: y(number) - (actor === null ? -4 : 2), "text-anchor": side }, [name]),
+      isNamed && svg("text", { x: at + { middle: 0, end: -9, start: 9 }[side], y: y(number) + 4, "text-anchor": side }, [name]),
     ]));
   }
   const heads = ["head", "head-now"].map((id) => {
@@ -281,7 +316,7 @@ function diagramView(run, step, known) {
   return svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `Steps ${first} to ${last} of ${run.variant}` }, [
     ...heads,
     ...DATA.lifelines.map((_, at) => svg("line", { x1: x(at), x2: x(at), y1: top - 4, y2: height })),
-    svg("svg", { y: top, width, height: height - top, viewBox: `0 ${top} ${width} ${height - top}` }, [...lines, ...labels]),
-    ...DATA.lifelines.map((name, at) => svg("text", { x: x(at), y: 17, "text-anchor": "middle", class: "lifeline" }, [name])),
+    svg("svg", { y: top, width, height: height - top, viewBox: `0 ${top} ${width} ${height - top}` }, [...lines, ...labels, ...names]),
+    ...DATA.lifelines.map((name, at) => svg("text", { x: x(at), y: 14, "text-anchor": "middle", class: "lifeline" }, [name])),
   ]);
 }

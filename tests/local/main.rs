@@ -2,6 +2,7 @@
 
 mod artifacts;
 mod authoring;
+mod browser;
 mod declarations;
 mod differential;
 mod exporting;
@@ -13,6 +14,7 @@ mod manual;
 mod mutate;
 mod project;
 mod random_scripts;
+mod reports;
 mod search_scripts;
 mod seeds;
 mod standalone;

@@ -25,7 +25,7 @@ pub fn sketches(verdict: &Verdict) -> Result<Vec<Vec<Sketch>>> {
 
 /// Finds the mistakes that show without a state.
 pub(super) fn resolve(variant: &Variant) -> Result<()> {
-    loops(variant, &|_| Ok(())).map(drop)
+    loops(variant, |_, _| Ok(())).map(drop)
 }
 
 /// Finds, at little cost, most of the mistakes that show only in a state.
@@ -72,7 +72,7 @@ struct Loop<'a, T> {
 /// That of the picture comes first, if there is one.
 fn loops<'a, T>(
     variant: &'a Variant,
-    compile: &dyn Fn((&Expr, &[Arc<Symbol>])) -> Result<T>,
+    compile: impl Fn(&Expr, &[Arc<Symbol>]) -> Result<T>,
 ) -> Result<Vec<Loop<'a, T>>> {
     let read = |text: &Span, bound: &[Arc<Symbol>]| {
         let expr = variant.spec.expression_with(&Code::of(text).into_span(), bound)?;
@@ -80,7 +80,7 @@ fn loops<'a, T>(
             let error = Error::input("a picture shows one state, so it cannot have primes or temporal operators");
             return Err(error.at(text).help("to draw what a step did, keep it in a `ghost`"));
         }
-        compile((&expr, bound))
+        compile(&expr, bound)
     };
     let picture = variant.picture.iter().map(|picture| {
         (
@@ -113,7 +113,7 @@ impl<'a> Artist<'a> {
             return Ok(None);
         }
         let model = Model::new(variant.spec.clone(), &variant.bindings, variant.limits)?;
-        let loops = loops(variant, &|(expr, bound)| model.compile_with(expr, bound))?;
+        let loops = loops(variant, |expr, bound| model.compile_with(expr, bound))?;
         Ok(Some(Self { variant, evaluator: Evaluator::new(&model), loops }))
     }
 

@@ -13,7 +13,7 @@ use crate::plan::Outcome;
 use crate::report::escape::one_line;
 use crate::report::table::cut;
 use crate::value::Value;
-use crate::verdict::{Row, Sketch};
+use crate::verdict::{Cell, Row, Sketch};
 
 /// At this width, the text is about 8 points when the figure fills a page's width.
 const WIDEST: usize = 830;
@@ -22,7 +22,7 @@ const GAP: usize = 26;
 const NARROWEST_PANEL: usize = 210;
 const WIDEST_ROW: usize = 370;
 const CELL: usize = 22;
-const ROW: usize = 33;
+const ROW: usize = 34;
 
 const MOST_PANELS: usize = 24;
 /// For steps outside every scene.
@@ -59,16 +59,14 @@ pub fn figure(document: &Document, parts: &[Part]) -> Json {
     let width = (columns * (measures.panel + GAP) - GAP).max(2 * NARROWEST_PANEL);
     let mut canvas = Canvas { colours: words::colours(&document.runs), boxes: Vec::new(), texts: Vec::new() };
     let (mut top, mut drawn) = (MARGIN, Vec::new());
+    let height = |text: &str, style: Style| wrap(text, measures.panel, style).len() * (style.size + 3);
     for line in panels.chunks(columns) {
-        let title_lines = line.iter().map(|panel| wrap(&panel.title, measures.panel, TITLE).len()).max().unwrap_or(0);
+        let heading =
+            line.iter().map(|panel| height(&panel.title, TITLE) + height(&panel.subtitle, SMALL)).max().unwrap_or(0);
         let mut bottom = top;
         for (column, panel) in line.iter().enumerate() {
-            bottom = bottom.max(canvas.panel(
-                panel,
-                &measures,
-                (MARGIN + column * (measures.panel + GAP), top),
-                title_lines,
-            ));
+            bottom =
+                bottom.max(canvas.panel(panel, &measures, (MARGIN + column * (measures.panel + GAP), top), heading));
             drawn.push(canvas.take());
         }
         top = bottom + 16;
@@ -159,7 +157,7 @@ impl Measures {
 }
 
 /// With the width of its box.
-fn cell_text(cell: &crate::verdict::Cell) -> (String, usize) {
+fn cell_text(cell: &Cell) -> (String, usize) {
     let text = cut(&words::cell(cell), LONGEST_CELL);
     let width = (PLAIN.width(&text) + 8).max(CELL);
     (text, width)
@@ -186,8 +184,8 @@ impl Style {
         let hundredths = text.chars().map(|character| match character {
             'i' | 'j' | 'l' | 'I' | ' ' | '.' | ',' | ':' | ';' | '\'' | '|' => 30,
             'f' | 'r' | 't' | '(' | ')' | '[' | ']' | '-' | '"' | '/' | '\\' => 39,
-            'm' | 'w' | 'M' | 'W' | '@' | '%' => 90,
-            'A'..='Z' | '<' | '>' | '=' | '+' | '#' | '&' => 72,
+            'm' | 'w' | 'M' | 'W' | '@' | '%' | '<' | '>' | '=' | '+' | '#' => 88,
+            'A'..='Z' | '&' => 72,
             _ if character.is_ascii() => 60,
             _ => 40 + 30 * character.width().unwrap_or(0),
         });
@@ -241,12 +239,12 @@ impl Canvas {
         })
     }
 
-    fn panel(&mut self, panel: &Panel, measures: &Measures, (left, top): Point, title_lines: usize) -> usize {
+    /// `heading` is the room for its title and subtitle.
+    fn panel(&mut self, panel: &Panel, measures: &Measures, (left, top): Point, heading: usize) -> usize {
         self.add_box("rule", (left, top), (measures.panel, 1), None);
-        self.paragraph(&panel.title, (left, top + 6), measures.panel, TITLE);
-        let mut top =
-            self.paragraph(&panel.subtitle, (left, top + 7 + title_lines * (TITLE.size + 3)), measures.panel, SMALL)
-                + 4;
+        let below_title = self.paragraph(&panel.title, (left, top + 6), measures.panel, TITLE);
+        self.paragraph(&panel.subtitle, (left, below_title + 1), measures.panel, SMALL);
+        let mut top = top + 11 + heading;
         let rows = &panel.sketch.rows[..panel.sketch.rows.len().min(MOST_ROWS)];
         // Of long logs, the end is where things happen.
         let longest = rows.iter().map(|row| row.cells.len()).max().filter(|_| panel.is_grid).unwrap_or(0);
@@ -300,7 +298,7 @@ impl Canvas {
     fn row(&mut self, row: &Row, skipped: Option<usize>, measures: &Measures, (left, top): Point) {
         let baseline = top + 19;
         if row.highlight {
-            self.add_box("highlight", (left, top), (measures.panel, ROW - 2), None);
+            self.add_box("highlight", (left, top), (measures.panel, ROW - 3), None);
         }
         self.text("name", &words::plain(&row.name), (left + 6, baseline), NAME);
         if row.label.is_some() {

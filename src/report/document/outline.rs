@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 
 use super::parts::Part;
 use super::{Document, Drawn, words};
-use crate::base::Error;
+use crate::base::{Error, Status};
 use crate::record::Reason;
 use crate::report::changes::changes;
 use crate::report::differences::differences;
@@ -31,7 +31,7 @@ pub fn outline(document: &Document) -> Json {
         "title": facts::title(verdict),
         "about": verdict.witness.description.about,
         "passes": verdict.passes(),
-        "verdict": passes_or_fails(verdict),
+        "verdict": in_a_word(verdict),
         "engines": engines(verdict),
         "steps": steps,
         "states": steps + 1,
@@ -51,15 +51,22 @@ pub fn small_print(verdict: &Verdict) -> Vec<String> {
     let remarks = remarks.map(|(heading, text)| {
         format!(" {}{}: {}.", heading[..1].to_uppercase(), &heading[1..], text.trim_end_matches('.'))
     });
-    let first = format!("The witness {}.{}", passes_or_fails(verdict), remarks.collect::<String>());
+    let first = format!("The witness {}.{}", in_a_word(verdict), remarks.collect::<String>());
     let failures = failures(verdict).map(|failure| ("Failure", &failure.what));
     let troubles = failures.chain(warnings(verdict).map(|warning| ("Warning", warning)));
-    let troubles = troubles.map(|(kind, error)| format!("{kind}: {}.", error.message().replace('`', "")));
+    let troubles = troubles.map(|(kind, error)| {
+        let place = error.labels().first().map_or(String::new(), |label| format!(" at {}", words::place(&label.span)));
+        format!("{kind}{place}: {}.", error.message().replace('`', ""))
+    });
     std::iter::once(first).chain(troubles).collect()
 }
 
-fn passes_or_fails(verdict: &Verdict) -> &'static str {
-    if verdict.passes() { "passes" } else { "fails" }
+fn in_a_word(verdict: &Verdict) -> &'static str {
+    match verdict.status() {
+        Status::Pass => "passes",
+        Status::NoVerdict => "has no verdict",
+        Status::Fail | Status::BadInput => "fails",
+    }
 }
 
 /// Where runs differ in this, each is named.

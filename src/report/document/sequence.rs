@@ -20,10 +20,12 @@ pub fn sequence(document: &Document, parts: &[Part]) -> Json {
     if names.is_empty() {
         names.extend(document.runs.first().map(|it| it.run.plan.variant.places.module.to_string()));
     }
-    let all = format!("p0,p{}", names.len().saturating_sub(1));
+    let all = if names.len() > 1 { format!("p0,p{}", names.len() - 1) } else { "p0".to_owned() };
     let banner = |text: &str| {
-        let lines =
-            textwrap::wrap(&one_line(text), 20 + 22 * names.len()).into_iter().map(String::from).collect::<Vec<_>>();
+        let lines = textwrap::wrap(&one_line(text), (26 * names.len().saturating_sub(1)).max(28))
+            .into_iter()
+            .map(String::from)
+            .collect::<Vec<_>>();
         json!({"over": all, "lines": lines})
     };
     let mut blocks = Vec::new();
