@@ -15,7 +15,6 @@
 //! assert_eq!(report.runs[1].outcome, Outcome::Blocks);
 //! # Ok::<(), tlawitness::Error>(())
 //! ```
-#![allow(dead_code, unused_imports)]
 
 mod api;
 mod artifact;

@@ -13,29 +13,29 @@ pub fn explain(player: &mut Player, run: &mut Run) {
         Outcome::Violates => violation(player, run),
         _ => {}
     }
-    name_arguments(player, &mut run.story, false);
+    name_arguments(player, &mut run.story);
     for failure in &mut run.failures {
         let Some((node, position)) = failure.mark else { continue };
         let visit = run.record.visit(node);
         if let MarkKind::Expect(term) = &run.plan.points[visit.point].marks[position].kind {
             failure.reason = player.why_false(term, At::state(&visit.state));
         }
-        failure.story.iter_mut().for_each(|story| name_arguments(player, story, false));
+        failure.story.iter_mut().for_each(|story| name_arguments(player, story));
     }
 }
 
-/// Works out the arguments of the steps that leave some open, and writes them into the text; with `all`, of every step.
-pub fn name_arguments(player: &mut Player, story: &mut Story, all: bool) {
+/// Works out the arguments of the steps that leave some open, and writes them into the text.
+fn name_arguments(player: &mut Player, story: &mut Story) {
     for number in 1..story.moments.len() {
         let (from, to) = (story.moments[number - 1].state.clone(), story.moments[number].state.clone());
         let Some(taken) = story.moments[number].taken.as_mut().filter(|taken| taken.arguments.is_none()) else {
             continue;
         };
-        let Some(step) = taken.step.clone().filter(|step| all || !step.is_explicit()) else { continue };
+        let Some(step) = taken.step.clone().filter(|step| !step.is_explicit()) else { continue };
         taken.arguments = player.arguments(&step, &from, &to);
         let filled = taken.arguments.as_ref().map(|arguments| call_text(&taken.action, arguments));
         // A whole message as an argument says less than the line that picked it.
-        if let Some(filled) = filled.filter(|filled| !step.is_explicit() && filled.len() <= taken.text.len().max(48)) {
+        if let Some(filled) = filled.filter(|filled| filled.len() <= taken.text.len().max(48)) {
             taken.text = filled;
         }
     }

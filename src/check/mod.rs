@@ -15,7 +15,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use engines::{Choice, Engines};
-pub use explain::name_arguments;
 pub use pictures::sketches;
 use rayon::prelude::*;
 pub use seed::Handwritten;

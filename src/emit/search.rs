@@ -64,7 +64,7 @@ pub fn search(quest: &Quest, printed: usize) -> Result<Model> {
     let own = Code::tuple(variant.own_variables());
     let watches = |is_action: bool| {
         let each = quest.watches.iter().filter(|(_, watch)| watch.is_action == is_action).map(|(number, watch)| {
-            let changes = if is_action { code!["~(UNCHANGED ", own, r") /\ "] } else { code![] };
+            let changes = if is_action { code!["~(UNCHANGED ", own, r") /\ "] } else { Code::default() };
             code![format!("{}({number}, ", word("WatchFor")), changes, watch.term.code.as_operand(), ")"]
         });
         blocks.add(Code::all(each))

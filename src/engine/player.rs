@@ -24,22 +24,8 @@ impl Player {
     pub fn new(variant: &Arc<Variant>) -> Result<Self> {
         let model = Model::new(variant.spec.clone(), &variant.bindings, variant.limits)?;
         model.check_assumptions().map_err(|error| error.label(&variant.span, "with these constants"))?;
-        Ok(Self::on(variant, model))
-    }
-
-    /// For another thread.
-    pub fn fork(&self) -> Self {
-        Self { actions: self.actions.clone(), ..Self::on(&self.variant, self.model.clone()) }
-    }
-
-    fn on(variant: &Arc<Variant>, model: Arc<Model>) -> Self {
-        Self {
-            variant: variant.clone(),
-            evaluator: Evaluator::new(&model),
-            model,
-            formulas: FxHashMap::default(),
-            actions: None,
-        }
+        let evaluator = Evaluator::new(&model);
+        Ok(Self { variant: variant.clone(), evaluator, model, formulas: FxHashMap::default(), actions: None })
     }
 
     pub fn formula(&mut self, term: &Term) -> Result<Formula> {

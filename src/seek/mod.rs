@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub use memory::Memory;
 use naming::written_call;
-pub use runs::{Arrival, Guide, Runs, cause, statements};
+pub use runs::{Guide, Runs, cause, statements};
 use rustc_hash::FxHashMap;
 pub use way::{Effort, Goal, Way};
 

@@ -17,6 +17,6 @@ pub use failure::is_unreadable;
 pub use find::{Tlc, java};
 pub use frames::{Counts, Event, Frames, code};
 pub use replay::Conduct;
-pub use run::{Finished, Job};
+pub use run::Job;
 pub use search::Listener;
 pub use state::parse_state;

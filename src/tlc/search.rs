@@ -115,8 +115,8 @@ impl Reader<'_> {
         }
         let heard = &mut self.heard;
         if self.is_alone
-            && let Some((faults, depth, last)) =
-                heard.untraced.pop_front_if(|(_, depth, _)| *depth <= heard.trace.len())
+            && heard.untraced.front().is_some_and(|(_, depth, _)| *depth <= heard.trace.len())
+            && let Some((faults, depth, last)) = heard.untraced.pop_front()
         {
             let trace = [&heard.trace[..depth], &[last]].concat();
             for fault in faults {

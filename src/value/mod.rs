@@ -136,10 +136,6 @@ impl Value {
         self.as_function()?.get(&Self::string(name))
     }
 
-    pub fn entries(&self) -> Option<Vec<(Value, Value)>> {
-        Some(self.as_function()?.entries().map(|(key, value)| (key, value.clone())).collect())
-    }
-
     /// Visits this value, then its members, keys and values at every depth.
     pub fn each_part(&self, visit: &mut dyn FnMut(&Value)) {
         visit(self);

@@ -19,7 +19,7 @@ pub use evidence::check_evidence;
 pub use search::{Searched, check_search_agreement};
 pub use seed::SeedComparison;
 pub use sketch::{Arrow, Cell, Row, Sketch};
-pub use story::{Moment, Scene, Story, Taken};
+pub use story::{Moment, Story, Taken};
 
 use crate::base::{Error, ErrorKind, Name, Result, Span, Status};
 use crate::plan::{Exit, Outcome, Part, Plan, Step, Witness};

@@ -71,9 +71,4 @@ impl Story {
         }
         story
     }
-
-    /// The number of the moment with which a scene ends.
-    pub fn end_of(&self, scene: usize) -> usize {
-        self.scenes.get(scene + 1).map_or(self.moments.len().saturating_sub(1), |next| next.start)
-    }
 }

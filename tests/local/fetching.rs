@@ -92,6 +92,6 @@ fn a_bad_pin_is_refused_and_leaves_nothing() {
         place.pin(url, commit);
         let said = exits_with(status, &mut place.command(&["fetch"]));
         assert!(said.contains(cause) && said.contains("flip.witness:1"), "{said}");
-        assert_eq!(place.cached(), [Path::new(""); 0]);
+        assert!(place.cached().is_empty(), "{:?}", place.cached());
     }
 }

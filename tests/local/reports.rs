@@ -110,7 +110,10 @@ fn a_failing_witness_gets_a_report_that_says_so() {
     for extension in ["html", "svg", "tikz", "tex", "md", "mmd"] {
         let path = folder.path().join(format!("new/bug.{extension}"));
         exits_with(1, command(&script, &["-o"]).arg(&path));
-        assert_has(&fs::read_to_string(path).unwrap().replace("<br/>", " "), &["The witness fails", "blocks at step 2", "after step 1"]);
+        assert_has(
+            &fs::read_to_string(path).unwrap().replace("<br/>", " "),
+            &["The witness fails", "blocks at step 2", "after step 1"],
+        );
     }
     let (_folder, script) = post("init FALSE\nRead(\"ann\")");
     for format in FORMATS {

@@ -100,7 +100,7 @@ Spec == Init /\ [][Next]_vars
 CommittedLength(i) == Highest({c.index : c \in {d \in committed : Holds(i, d.index, d.term)}})
 
 OneLeaderPerTerm ==
-    \A i, j \in Server : role[i] = "leader" /\ role[j] = "leader" /\ i # j => term[i] # term[j]
+    \A i, j \in Server : role[i] = "leader" /\ role[j] = "leader" /\ term[i] = term[j] => i = j
 
 \* The least that "committed" can mean: some server still has the entry.
 CommittedSurvives == \A c \in committed : \E i \in Server : Holds(i, c.index, c.term)

@@ -98,11 +98,6 @@ impl<'a> Call<'a> {
         if value.as_function().is_some() { Ok(Mapping(value)) } else { Err(self.wrong("a function", &value)) }
     }
 
-    /// Membership in an argument, which is not listed for it.
-    pub fn contains(&self, argument: usize, member: &Value) -> Result<bool> {
-        self.context.contains(self.node(argument)?, self.env, member)
-    }
-
     /// Applies an argument that is an operator.
     pub fn apply(&self, argument: usize, operands: &[&Value]) -> Result<Value> {
         self.inside(argument, operands, |body, env| self.context.value(body, env))

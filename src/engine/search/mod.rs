@@ -73,6 +73,7 @@ pub struct Searched {
     pub ending: Ending,
     /// As TLC counts: the starts too, but no state outside the constraints.
     pub distinct: u64,
+    #[cfg_attr(not(test), expect(dead_code, reason = "tests compare it with what TLC would count"))]
     pub generated: u64,
     /// The most steps from a start to a counted state.
     pub depth: usize,

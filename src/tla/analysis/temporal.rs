@@ -23,7 +23,6 @@ pub struct TemporalParts {
 #[derive(Clone, Debug)]
 pub struct Part {
     pub text: String,
-    pub span: Span,
 }
 
 /// `[][A]_v`
@@ -33,7 +32,6 @@ pub struct StepPart {
     pub action: String,
     /// `[A]_v`
     pub square: String,
-    pub span: Span,
 }
 
 impl Spec {
@@ -62,7 +60,7 @@ impl Splitter<'_> {
         self.visits += 1;
         if term.level(&self.printer.overrides) <= Level::State {
             let text = self.text(term, quantifiers)?;
-            self.parts.initial.push(Part { text, span });
+            self.parts.initial.push(Part { text });
             return Ok(());
         }
         match reduced {
@@ -106,13 +104,13 @@ impl Splitter<'_> {
     fn always(&mut self, operand: &Term, quantifiers: &str, span: Span) -> Result<()> {
         if operand.level(&self.printer.overrides) <= Level::State {
             let text = self.text(operand, quantifiers)?;
-            self.parts.always.push(Part { text, span });
+            self.parts.always.push(Part { text });
         } else if let Reduced::Other(Term { expr, context }) = operand.reduce()
             && let ExprKind::Square(action, _) = &*expr.kind
         {
             let (action, square) = (self.text(&context.term(action), quantifiers)?, self.text(operand, quantifiers)?);
             self.parts.quantified |= !quantifiers.is_empty();
-            self.parts.steps.push(StepPart { action, square, span });
+            self.parts.steps.push(StepPart { action, square });
         } else {
             self.parts.rest.push(span);
         }
