@@ -19,7 +19,7 @@ mod word;
 pub use atom::Atom;
 pub use diff::{Change, ChangeKind, diff};
 pub use function::Function;
-pub use order::{Comparison, mix};
+pub use order::mix;
 pub use parse::parse;
 pub use state::State;
 pub use symbolic::{Form, Symbolic};
