@@ -9,6 +9,7 @@ use crate::check::{Checker, Handwritten};
 use crate::report::{json, seed};
 
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  tlawitness seed check lock.witness MCseed.tla")]
 pub struct Arguments {
     #[command(subcommand)]
     command: Command,

@@ -5,6 +5,7 @@ use crate::base::{Limits, Result, Status};
 use crate::tlc::{Tlc, install};
 
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  tlawitness tlc install")]
 pub struct Arguments {
     #[command(subcommand)]
     action: Action,

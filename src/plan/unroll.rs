@@ -285,9 +285,9 @@ impl<'a> Unroller<'a> {
             let error = Error::input("`for` takes a literal tuple or range").at(text);
             return Err(error.help("write `<<a, b>>` or `1..4`; to decide in each state, use `while`"));
         };
-        let low = number(&text.file.span(offset..offset + dots.start))?;
-        let high = number(&text.file.span(offset + dots.end()..text.range().end))?;
-        self.afford(high.saturating_sub(low), text)?;
+        let low = integer(&text.file.span(offset..offset + dots.start))?;
+        let high = integer(&text.file.span(offset + dots.end()..text.range().end))?;
+        self.afford(usize::try_from(high - low).unwrap_or(0), text)?;
         Ok((low..=high).map(|item| super::code![item.to_string()].written_at(text).into_span()).collect())
     }
 
@@ -318,6 +318,15 @@ impl<'a> Unroller<'a> {
         Err(Error::limit(format!("the script unrolls to more than {} steps", self.limits.max_steps), "--max-steps")
             .at(span))
     }
+}
+
+/// A bound of a range. One too large for TLC is cut to a size that is still past every limit.
+fn integer(text: &Span) -> Result<i64> {
+    let tokens = significant(text);
+    let minus = tokens.iter().find(|token| token.text != "(").filter(|token| token.text == "-");
+    let digits = text.file.span(text.range().start + minus.map_or(0, |minus| minus.end())..text.range().end);
+    let size = number(&digits)?.min(u32::MAX as usize) as i64;
+    Ok(if minus.is_some() { -size } else { size })
 }
 
 /// A literal, which a macro may have put in brackets. One too large to hold is past every limit.

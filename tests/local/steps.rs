@@ -120,7 +120,7 @@ fn a_seed_is_one_state() {
 #[test]
 fn a_macro_takes_its_arguments_in_brackets_and_captures_none() {
     let hygiene = "macro other(p)\n  Take(a) with a \\in Procs where a # p\n  expect \\E q \\in Procs : q = p\nend\n";
-    let lists = "macro is(n)\n  expect n * 2 = x * 2 /\\ [n |-> n].n = x /\\ \\/ FALSE\n                                           \\/ n = x\nend\n";
+    let lists = "macro is(n)\n  expect n * 2 = x * 2 /\\ [n |-> n].n = x /\\ \\/ FALSE\n                                             \\/ n = x\nend\n";
     let twice = "macro twice(Step)\n  Step\n  Step\nend\n";
     let script = format!(
         "{hygiene}{lists}{twice}other(a)\nexpect owner = b\nDrop(b)\nother(CHOOSE q \\in Procs : q = b)\ntwice(Add(2))\nis(3 + 1)"
@@ -142,6 +142,7 @@ fn repeat_and_for_are_unrolled() {
     let each =
         "macro each(ps, n)\n  for p in ps\n    Take(p)\n    Drop(p)\n  end\n  for k in 1..n\n    Add(k)\n  end\nend\n";
     passes(&format!("{each}each(<<a, b>>, 2)\nrepeat 2\n  Inc\nend\nexpect x = 5"), "holds 8");
+    passes("for k in -2..1\n  expect k - 2 < 0 /\\ k + 2 >= 0\nend\nthen holds", "holds 0");
     passes("invariant Small\nrepeat 4\n  Inc\nend\nthen violates Small", "violates Small 3");
     fails("repeat 6\n  Inc\nend\nthen holds", "6: `main` blocks at step 6");
     fails("for p in <<a, b>>\n  Take(p)\nend\nthen holds", "6: `main` blocks at step 2");

@@ -125,7 +125,7 @@ fn without_a_tlc_that_fits_there_is_no_verdict_unless_the_choice_is_ours() {
     assert_eq!(witness["runs"][0]["engines"], serde_json::json!(["embedded"]));
     assert!(witness["runs"][0]["notes"][0].as_str().unwrap().starts_with("not confirmed by TLC"));
 
-    project.says(&toy("Inc\nthen holds"), "--engine both --tlc gone.jar", 3, "the TLC jar gone.jar does not exist");
+    project.says(&toy("Inc\nthen holds"), "--engine both --tlc gone.jar", 3, "gone.jar does not exist");
     project.says(&toy("Inc\nthen holds"), "--engine tlc --timeout 10ms", 3, "TLC timed out");
     let mut no_java = project.command("run w.witness --engine tlc --tlc");
     let said = exits_with(3, no_java.arg(tlc_jar()).env("PATH", "").env_remove("JAVA_HOME"));

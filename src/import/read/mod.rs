@@ -121,11 +121,12 @@ mod tests {
 
     /// `Action: x=1 y=2` for each entry.
     fn outline(text: &str) -> Vec<String> {
-        let entry = |entry: &Entry| {
+        let entry = |mut entry: Entry| {
+            log::unnest(&mut entry, &|name| name == "x");
             let fields = entry.fields.iter().map(|(name, seen)| format!(" {name}={seen}"));
             format!("{}:{}", entry.action.as_deref().unwrap_or_default(), fields.collect::<String>())
         };
-        read(text).unwrap().entries.iter().map(entry).collect()
+        read(text).unwrap().entries.into_iter().map(entry).collect()
     }
 
     const CONSOLE: &str = "Error: Invariant Small is violated.\nError: The behavior up to this point is:\n\
