@@ -85,7 +85,7 @@ impl Checker {
     pub fn check(&self, witness: Arc<Witness>) -> Result<Verdict> {
         let (wanted, others) = self.plans(&witness)?;
         let mut runs = self.run_all(&witness, &wanted)?;
-        runs.iter().try_for_each(pictures::try_out)?;
+        runs.par_iter().map(pictures::try_out).collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
         let mut failures = verdict::check_evidence(&witness, self.requires_evidence);
         for (route, runs) in
             witness.routes.iter().zip(runs.chunk_by_mut(|left, right| left.plan.branch == right.plan.branch))

@@ -11,6 +11,10 @@ use crate::plan::{Code, Exit, Mark, MarkKind, Part, Place, Plan, Step, Term, cod
 /// Up to this many cases are listed plainly. More are found by halving, so that TLC's work stays linear.
 pub const MOST_LISTED: usize = 100;
 
+/// As it starts, TLC walks through all of `next` several times for each step, unless the step is written `<<A>>_v`.
+/// That says no more than `A`, since the counter changes anyway, but it reads worse, so a small `next` goes without.
+const MOST_SITES_IN_THE_OPEN: usize = 24;
+
 #[derive(Default)]
 pub struct Definitions {
     pub blocks: Vec<Code>,
@@ -29,7 +33,7 @@ struct Writer<'a> {
     written: Definitions,
     /// How often each stem has been used.
     stems: FxHashMap<String, usize>,
-    bodies: FxHashMap<*const Step, Vec<Code>>,
+    bodies: FxHashMap<*const Step, (Vec<Code>, bool)>,
 }
 
 impl Definitions {
@@ -53,7 +57,7 @@ impl Writer<'_> {
     fn mark(&mut self, point: usize, Mark { place, kind }: &Mark) -> Option<String> {
         let (stem, claim) = match kind {
             MarkKind::Expect(term) => ("Expect", term.code.as_operand()),
-            MarkKind::Cannot(step) => ("Cannot", code!["~ENABLED (", Code::all(self.body(step)), ")"]),
+            MarkKind::Cannot(step) => ("Cannot", code!["~ENABLED (", Code::all(self.body(step).0), ")"]),
             MarkKind::Scene(title) => return self.remark(&format!("Scene: {title}")),
             MarkKind::Seed(name) => return self.remark(&format!("The state here is the seed {name}.")),
             MarkKind::Require(_) | MarkKind::RequireStates(_) => {
@@ -76,7 +80,11 @@ impl Writer<'_> {
                     "{number}. Line {line}{file}{}",
                     caption.as_ref().map_or(String::new(), |caption| format!(": {caption}"))
                 );
-                let body = Code::all(std::iter::once(code![format!("{go}({point}, {to})")]).chain(self.body(step)));
+                let mut taking = self.taking(step);
+                if self.plan.variant.sites().len() > MOST_SITES_IN_THE_OPEN {
+                    taking = vec![code!["<< ", Code::all(taking), " >>_", counter]];
+                }
+                let body = Code::all(std::iter::once(code![format!("{go}({point}, {to})")]).chain(taking));
                 let name = self.define(format!("Step{number}"), Some(heading), body, place);
                 return self.written.steps.push((point, name));
             }
@@ -97,19 +105,35 @@ impl Writer<'_> {
         self.written.turns.push((point, name));
     }
 
-    fn body(&mut self, step: &Arc<Step>) -> Vec<Code> {
+    /// Gathering is slow, so an action of `next` is first taken as it stands, until it shows that it needs to be gathered.
+    fn taking(&mut self, step: &Arc<Step>) -> Vec<Code> {
+        let (variant, words) = (&self.plan.variant, self.words);
+        let is_named = variant.composes() && variant.sites().iter().any(|site| site.action == step.action);
+        let (body, is_gathered) = self.body(step);
+        if !is_gathered || !is_named || step.action == variant.next.code.text() {
+            return body;
+        }
+        let unless_halfway = |rest: Code| code![format!("IF {} THEN FALSE ELSE ", words.halfway), rest];
+        let directly = step.parts.around(Part::Giving, step.parts.core_with(unless_halfway, variant));
+        let gathered = std::iter::once(code![words.was_halfway]).chain(body);
+        vec![Code::any([Code::all(std::iter::once(code![words.not_halfway]).chain(directly)), Code::all(gathered)])]
+    }
+
+    /// With whether it picks from the gathered successors.
+    fn body(&mut self, step: &Arc<Step>) -> (Vec<Code>, bool) {
         if let Some(body) = self.bodies.get(&Arc::as_ptr(step)) {
             return body.clone();
         }
         let variant = &self.plan.variant;
-        let body = if self.may_compose(step) {
+        let is_gathered = self.may_compose(step);
+        let body = if is_gathered {
             self.written.gathers = true;
             step.parts.around(Part::Giving, step.parts.core_after(code![self.words.any_successor], variant))
         } else {
             step.parts.up_to(Part::Giving, variant)
         };
-        self.bodies.insert(Arc::as_ptr(step), body.clone());
-        body
+        self.bodies.insert(Arc::as_ptr(step), (body.clone(), is_gathered));
+        (body, is_gathered)
     }
 
     /// An action of `next` that has no `\cdot` itself is a step of `next` without one.

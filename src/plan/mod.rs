@@ -29,6 +29,7 @@ pub(crate) use code::code;
 pub use code::{Code, Piece};
 pub use description::Description;
 pub use points::{Declared, Exit, Mark, MarkKind, Plan, Planner, Watch};
+use rayon::prelude::*;
 pub use rewrite::names_in;
 pub use root::{is_identifier, model_value};
 pub use search::{Quest, Walks};
@@ -98,8 +99,9 @@ impl Witness {
         let mut planners: Vec<Planner> = self.variants.iter().map(Planner::new).collect();
         let (mut plans, checks_deadlock) = (Vec::new(), self.checks_deadlock());
         for route in &self.routes {
-            for planner in &mut planners {
-                plans.push(Arc::new(planner.plan(route, checks_deadlock)?));
+            let each: Vec<_> = planners.par_iter_mut().map(|planner| planner.plan(route, checks_deadlock)).collect();
+            for plan in each {
+                plans.push(Arc::new(plan?));
             }
         }
         check_seeds(&plans)?;

@@ -106,6 +106,11 @@ impl Parts {
         std::iter::once(&self.call).chain(&self.in_range).chain(&self.giving).cloned().collect()
     }
 
+    /// The core, with what follows the action handed to `rest`.
+    pub fn core_with(&self, rest: impl FnOnce(Code) -> Code, variant: &Variant) -> Vec<Code> {
+        vec![self.call.clone(), rest(Code::all(self.core(Part::Giving, variant).split_off(1)))]
+    }
+
     /// The core, with the action and `next` taken the other way round: `each_next` must assign the spec's variables.
     pub fn core_after(&self, each_next: Code, variant: &Variant) -> Vec<Code> {
         let mut core = vec![each_next, code![self.call.as_operand(), " = TRUE"]];

@@ -24,7 +24,7 @@ fn between(before: &Variant, after: &Variant) -> Difference {
         own.settings.iter().filter(|line| !other.settings.contains(line)).map(|line| format!("{sign} {line}")).collect()
     };
     let mut lines = [only('-', before, after), only('+', after, before)].concat();
-    let (old, new) = (before.definitions(), after.definitions());
+    let (old, new) = rayon::join(|| before.definitions(), || after.definitions());
     // What replaces a definition is shown against the one it replaces, and not a second time by its own name.
     let is_shown_already = |text: &Span| old.keys().any(|name| new.get(name) == Some(text));
     let added = new

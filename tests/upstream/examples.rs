@@ -208,7 +208,7 @@ fn every_other_public_spec_shows_its_known_bug() {
          race main: violates AgreeInTheEnd at 4
          read-only main/with_reader: violates NoReadOnlyAnomaly at 12
          read-only main/without_reader: holds at 8
-         truncation high_watermark: violates WeakIsr StrongIsr at 11
+         truncation high_watermark: violates StrongIsr WeakIsr at 11
          truncation kip320: holds at 11",
     );
 }
