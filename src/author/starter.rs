@@ -166,9 +166,7 @@ fn ending(spec: &Spec, witness: &Witness, mut reached: Reached) -> Result<String
         // A predicate that is true at the start, and is no part of the behaviour, is there to be checked.
         let is_part = |name: &str| {
             let names_it = |expr: &Expr| matches!(&*expr.kind, ExprKind::Apply(used, _) if *used.symbol.name == *name);
-            [&variant.init, &variant.next]
-                .iter()
-                .any(|term| variant.spec.reaches(&term.expr, &variant.bindings, &names_it))
+            variant.reaches(&[&variant.init.expr, &variant.next.expr], names_it)
         };
         let is_bound = |name: &str| ["init", "constraint"].iter().any(|word| name.to_lowercase().contains(word));
         let names = definitions(spec, Level::State).map(|each| &*each.symbol.name);

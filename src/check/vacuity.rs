@@ -154,7 +154,7 @@ fn actions(player: &Player) -> Vec<Action> {
         let is_all = action.name == variant.next.code.text() && named.iter().any(|case| case.parent == Some(position));
         let is_new = !is_all && actions.iter().all(|known| known.name != action.name);
         let any_step = is_new.then(|| Term::new(&variant.spec, variant.any_step_of(&action.name)?).ok()).flatten();
-        let any_step = any_step.filter(|term| variant.spec.reaches(&term.expr, &variant.bindings, &primes));
+        let any_step = any_step.filter(|term| variant.reaches(&[&term.expr], primes));
         let Some(any_step) = any_step.and_then(|term| player.model.compile(&term.expr).ok()) else { continue };
         let parent = action.parent.and_then(|parent| actions.iter().position(|known| known.name == named[parent].name));
         let span = variant.spec.lookup(&action.name).map_or(action.span.clone(), |found| found.symbol.span.clone());

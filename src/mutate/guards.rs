@@ -1,6 +1,5 @@
 //! The guards of a variant's actions, and which of those actions a fix changes.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -49,17 +48,17 @@ impl Guard {
 
 /// Every definition with primes that `next` comes to.
 fn actions(variant: &Variant) -> IndexMap<SymbolId, Arc<Definition>> {
-    let (spec, found) = (&variant.spec, RefCell::new(IndexMap::new()));
-    spec.reaches(&variant.next.expr, &variant.bindings, &|expr| {
+    let (spec, mut found) = (&variant.spec, IndexMap::new());
+    variant.reaches(&[&variant.next.expr], |expr| {
         if let ExprKind::Apply(reference, _) | ExprKind::Operator(reference) = &*expr.kind
             && let Some(definition) = spec.definition(&reference.symbol)
             && spec.level(&definition.body) == Level::Action
         {
-            found.borrow_mut().insert(reference.symbol.id, definition.clone());
+            found.insert(reference.symbol.id, definition.clone());
         }
         false
     });
-    found.into_inner()
+    found
 }
 
 /// The constants with another value, and the definitions that are new or have another text.

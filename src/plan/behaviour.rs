@@ -106,6 +106,6 @@ impl Context<'_> {
             reference.symbol.kind == SymbolKind::Definition && self.spec.level(expr) > Level::Constant
         };
         !self.replaced.is_empty()
-            && self.spec.reaches(init, &[], &|expr| self.is_replaced_name(expr) && speaks_of_state(expr))
+            && self.spec.reaches(&[init], &[], &mut |expr| self.is_replaced_name(expr) && speaks_of_state(expr))
     }
 }

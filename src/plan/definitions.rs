@@ -1,8 +1,7 @@
 //! The definitions that a variant really uses, so that two variants can be compared.
 
-use std::cell::RefCell;
-
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use super::Variant;
 use crate::base::{Name, Span};
@@ -11,21 +10,19 @@ use crate::tla::{Bound, Expr, ExprKind, Symbol};
 impl Variant {
     /// By the name under which each is used. A replaced one has the text of what replaces it.
     pub fn definitions(&self) -> IndexMap<Name, Span> {
-        let found = RefCell::new(IndexMap::new());
-        let note = |expr: &Expr| {
+        let checks = self.checks.iter().flat_map(|check| [&check.initial, &check.always, &check.step]).flatten();
+        let formulas: Vec<&Expr> = [&self.init, &self.next].into_iter().chain(checks).map(|term| &term.expr).collect();
+        let (mut met, mut found) = (FxHashSet::default(), IndexMap::new());
+        self.reaches(&formulas, |expr| {
             if let ExprKind::Apply(reference, _) | ExprKind::Operator(reference) = &*expr.kind
-                && !found.borrow().contains_key(&reference.symbol.name)
+                && met.insert(reference.symbol.id)
                 && let Some(text) = self.effective_text(&reference.symbol)
             {
-                found.borrow_mut().insert(reference.symbol.name.clone(), text);
+                found.entry(reference.symbol.name.clone()).or_insert(text);
             }
             false
-        };
-        let checks = self.checks.iter().flat_map(|check| [&check.initial, &check.always, &check.step]).flatten();
-        for term in [&self.init, &self.next].into_iter().chain(checks) {
-            self.spec.reaches(&term.expr, &self.bindings, &note);
-        }
-        found.into_inner()
+        });
+        found
     }
 
     /// Nothing for what the planner itself defined, which the settings already say.

@@ -209,7 +209,12 @@ impl Variant {
     }
 
     pub fn uses_composition(&self, expr: &Expr) -> bool {
-        self.spec.reaches(expr, &self.bindings, &|expr| matches!(&*expr.kind, ExprKind::Binary(Binary::Compose, ..)))
+        self.reaches(&[expr], |expr| matches!(&*expr.kind, ExprKind::Binary(Binary::Compose, ..)))
+    }
+
+    /// Whether `test` holds for anything that evaluating these could come to.
+    pub fn reaches(&self, formulas: &[&Expr], mut test: impl FnMut(&Expr) -> bool) -> bool {
+        self.spec.reaches(formulas, &self.bindings, &mut test)
     }
 
     pub fn check_named(&self, name: &str) -> Option<usize> {

@@ -13,7 +13,7 @@ mod syntax;
 mod tokens;
 mod tree;
 
-pub use analysis::{Argument, CallSite, Clause, Part, TemporalParts};
+pub use analysis::{Argument, CallSite, Clause, Copies, Part, TemporalParts};
 pub use config::{Binding, Bound, Config, Literal, Word};
 pub use loader::Loader;
 pub use spec::{Module, Spec};

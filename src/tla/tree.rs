@@ -60,6 +60,7 @@ pub struct Definition {
 pub struct Instance {
     pub id: SymbolId,
     pub name: Option<Name>,
+    pub local: bool,
     pub module: Name,
     pub parameters: Vec<Arc<Symbol>>,
     /// Every constant and variable of the module, implicit ones too, with an expression of the enclosing scope.

@@ -1,17 +1,16 @@
 //! The values and overrides of a cfg.
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use crate::base::{Error, Result, did_you_mean};
-use crate::tla::{Binding, Bound, Instance, Literal, Reference, Spec, Symbol, SymbolId, SymbolKind, Word};
+use crate::tla::{Binding, Bound, Copies, Literal, Reference, Spec, Symbol, SymbolId, SymbolKind, Word};
 use crate::value::Value;
 
 #[derive(Default)]
 pub struct Replacements(FxHashMap<Key, Replacement>);
 
 /// A symbol, with the instances through which it must be named to be replaced. Without those, it always is.
-type Key = (SymbolId, Option<SmallVec<[SymbolId; 2]>>);
+type Key = (SymbolId, Option<Copies>);
 
 pub enum Replacement {
     Value(Value),
@@ -72,20 +71,8 @@ pub fn unbound(constant: &Symbol) -> Error {
         .help(format!("give it one, as in `const {0} = 3`, or make it a model value with `values {0}`", constant.name))
 }
 
-/// SANY makes no copy of a definition for a plain `INSTANCE`, unless its module has something to substitute.
-fn as_written(spec: &Spec, reference: &Reference) -> Key {
-    fn builds_on(spec: &Spec, module: &str, base: &str) -> bool {
-        module == base
-            || spec.module(module).is_some_and(|module| module.extends.iter().any(|next| builds_on(spec, next, base)))
-    }
-    let copies = |instance: &Instance| {
-        let before = &instance.span.file.text[..instance.span.range().start];
-        let is_local = instance.span.text().starts_with("LOCAL") || before.trim_end().ends_with("LOCAL");
-        let mut substituted = instance.substitutions.iter().map(|(declared, _)| &declared.module);
-        instance.name.is_some() || is_local || substituted.any(|base| builds_on(spec, &reference.symbol.module, base))
-    };
-    let instances = reference.through.iter().map(|hop| &hop.instance);
-    (reference.symbol.id, Some(instances.filter(|instance| copies(instance)).map(|instance| instance.id).collect()))
+fn as_written(spec: &Spec, Reference { symbol, through }: &Reference) -> Key {
+    (symbol.id, Some(spec.copies(symbol, through)))
 }
 
 fn target(spec: &Spec, binding: &Binding) -> Result<Option<(Key, Reference)>> {

@@ -102,7 +102,7 @@ impl Finder<'_> {
     fn call(&mut self, call: &Call, span: &Span, mut way: Way) {
         let symbol = call.reference.symbol.id;
         let definition = call.definition(self.printer.spec);
-        let replaced = self.printer.overrides.of(&call.reference).map(|replaced| replaced.by.clone());
+        let replaced = self.printer.overrides.of(&call.reference).map(|replaced| replaced.by().cloned());
         let repeats = self.entered.iter().filter(|&&entered| entered == symbol).count();
         let recursive = definition.as_ref().is_some_and(|definition| definition.recursive);
         if recursive && repeats > 0 {

@@ -11,6 +11,7 @@ mod term;
 mod tests;
 
 pub use call_sites::{Argument, CallSite, Clause};
+pub use overrides::Copies;
 pub use temporal::{Part, TemporalParts};
 
 /// Unfolding definitions can take exponential time, so each analysis gives up after this many subformulas.

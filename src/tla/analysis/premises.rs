@@ -87,7 +87,7 @@ impl Seeker<'_> {
             return None;
         }
         self.entered.push(symbol);
-        let found = match self.printer.overrides.of(&call.reference).map(|replaced| replaced.by.clone()) {
+        let found = match self.printer.overrides.of(&call.reference).map(|replaced| replaced.by().cloned()) {
             Some(by) => by.and_then(|by| self.call(&call.redirected(&by), holds)),
             None => call.definition(self.printer.spec).and_then(|definition| self.find(&call.body(&definition), holds)),
         };

@@ -17,7 +17,7 @@ use crate::tla::{
 
 pub struct Printer<'a> {
     pub spec: &'a Spec,
-    pub overrides: Overrides,
+    pub overrides: Overrides<'a>,
     /// How many bound names have been made from each written one.
     made: FxHashMap<String, usize>,
     /// The bound names written since this was last cleared.
@@ -29,7 +29,7 @@ pub struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(spec: &'a Spec, overrides: Overrides) -> Self {
+    pub fn new(spec: &'a Spec, overrides: Overrides<'a>) -> Self {
         Self { spec, overrides, made: FxHashMap::default(), mentioned: Vec::new(), update: 0, visits: 0, depth: 0 }
     }
 
@@ -101,7 +101,7 @@ impl<'a> Printer<'a> {
         }
         let Some(Meaning::Symbol(found)) = meaning.filter(|_| names.next().is_none()) else { return false };
         through.extend(found.through.iter().cloned());
-        let replaced = |through| self.overrides.find(symbol.id, through).map(std::ptr::from_ref);
+        let replaced = |through| self.overrides.through(symbol, through).map(std::ptr::from_ref);
         let same_way = through.iter().map(|hop| hop.instance.id).eq(frames.iter().map(|frame| frame.instance.id));
         found.symbol.id == symbol.id
             && (same_way || self.is_self_contained(symbol))
@@ -135,7 +135,7 @@ impl<'a> Printer<'a> {
             return self.applied(&name, arguments);
         }
         if let Some(replaced) = self.overrides.of(&call.reference) {
-            let redirected = call.redirected(replaced.by.as_ref()?);
+            let redirected = call.redirected(replaced.by()?);
             return self.reduced(Reduced::Call(redirected));
         }
         let definition = call.definition(self.spec)?;

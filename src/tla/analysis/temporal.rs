@@ -68,7 +68,7 @@ impl Splitter<'_> {
             Reduced::Call(call) => {
                 match (self.printer.overrides.of(&call.reference), call.definition(self.printer.spec)) {
                     (Some(replaced), _) => {
-                        if let Some(redirected) = replaced.by.as_ref().map(|by| call.redirected(by)) {
+                        if let Some(redirected) = replaced.by().map(|by| call.redirected(by)) {
                             return self.split(Reduced::Call(redirected), term, quantifiers, depth + 1);
                         }
                     }

@@ -119,14 +119,13 @@ impl Term {
         let usage = levels::of(&self.expr);
         let followed = usage.follows.iter().map(|&id| match self.context.substitute(id) {
             Some(term) => term.level(overrides),
-            None => overrides.find(id, &[]).and_then(|replaced| replaced.by.as_ref()).map_or(Level::Constant, level_of),
+            None => {
+                let by = overrides.of_constant(id).and_then(|replaced| replaced.operator.as_ref());
+                by.map_or(Level::Constant, |by| levels::of(by).level)
+            }
         });
         followed.fold(usage.level, Level::max)
     }
-}
-
-fn level_of(reference: &Reference) -> Level {
-    levels::of(&Expr::new(ExprKind::Operator(reference.clone()), reference.symbol.span.clone())).level
 }
 
 impl Call {

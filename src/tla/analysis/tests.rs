@@ -101,6 +101,20 @@ fn sites_follow_overrides_as_tlc_does() {
 }
 
 #[test]
+fn a_plain_instance_shares_an_override_of_what_has_nothing_to_substitute() {
+    let root = r"---- MODULE Plain ----  Size == 1  ====
+                 ---- MODULE Middle ----  EXTENDS Plain  VARIABLE v  Go(n) == v' = n  Step == Go(Size)  ====
+                 VARIABLE y
+                 \* This is not LOCAL
+                 INSTANCE Middle WITH v <- y
+                 Other == {7}";
+    let case = Case::new(root, "Size <- Other");
+    let mut is_set = |expr: &Expr| matches!(&*expr.kind, ExprKind::Set(_));
+    assert!(case.spec.reaches(&[&case.expr("Step")], &case.bindings, &mut is_set));
+    assert!(!case.spec.reaches(&[&case.expr("Step")], &[], &mut is_set));
+}
+
+#[test]
 fn what_the_root_cannot_name_is_unfolded() {
     let case = Case::new(r"VARIABLE y  I(T) == INSTANCE Base WITH S <- T, x <- y[1]", "");
     let size = "(LET FiniteSets_1 == INSTANCE FiniteSets IN FiniteSets_1!Cardinality({7}))";
@@ -137,7 +151,7 @@ fn reach_follows_only_what_is_used() {
     let reaches = |cfg, text| {
         let case = Case::new(root, cfg);
         let composes = |expr: &Expr| matches!(*expr.kind, ExprKind::Binary(Binary::Compose, ..));
-        case.spec.reaches(&case.expr(text), &case.bindings, &composes)
+        case.spec.reaches(&[&case.expr(text)], &case.bindings, &mut { composes })
     };
     assert!(!reaches("", "One") && reaches("Add <- Twice", "One"));
     assert!(reaches("", "Twice(1)") && !reaches("Twice <- Add", "Twice(1)"));

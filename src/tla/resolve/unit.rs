@@ -113,7 +113,7 @@ impl Resolver<'_> {
                 let named = Name::from(self.name(name));
                 let (instance, module) = self.scoped(|inner| {
                     let parameters = inner.declare_all(parameters, SymbolKind::Parameter)?;
-                    inner.instance(unit, body, Some(named.clone()), parameters)
+                    inner.instance(unit, body, Some(named.clone()), local, parameters)
                 })?;
                 let meaning = Meaning::Instance { through: Vec::new(), instance, module };
                 self.add(&named, &self.span(name), Entry::new(meaning, local))?;
@@ -223,7 +223,7 @@ impl Resolver<'_> {
     }
 
     fn unnamed_instance(&mut self, unit: &Node, local: bool) -> Result<()> {
-        let (instance, module) = self.instance(unit, unit, None, Vec::new())?;
+        let (instance, module) = self.instance(unit, unit, None, local, Vec::new())?;
         for (name, entry) in module.scope.iter().filter(|(_, entry)| entry.is_instantiated()) {
             let mut meaning = entry.meaning.clone();
             let (Meaning::Symbol(Reference { through, .. }) | Meaning::Instance { through, .. }) = &mut meaning;
@@ -238,6 +238,7 @@ impl Resolver<'_> {
         unit: &Node,
         node: &Node,
         name: Option<Name>,
+        local: bool,
         parameters: Vec<Arc<Symbol>>,
     ) -> Result<(Arc<Instance>, Arc<Module>)> {
         let (module, written) = (self.imported(&node.children[0])?, node.children[1..].as_chunks().0);
@@ -263,7 +264,8 @@ impl Resolver<'_> {
             substitutions.push((symbol.clone(), value));
         }
         let (id, span) = (SymbolId::fresh(), self.span(unit));
-        let instance = Arc::new(Instance { id, name, module: module.name.clone(), parameters, substitutions, span });
+        let instance =
+            Arc::new(Instance { id, name, local, module: module.name.clone(), parameters, substitutions, span });
         self.instances.push(instance.clone());
         Ok((instance, module))
     }
