@@ -4,7 +4,7 @@
 //! Each loop and each costly definition is a site, whose results are keyed by the fingerprints of what it reads. A site
 //! that saves less than its lookups cost goes to sleep, for longer each time.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::sync::OnceLock;
 
 use super::context::Context;
@@ -13,7 +13,9 @@ use super::node::{Op, Place};
 use crate::base::Result;
 use crate::value::{Held, Value};
 
-const ENTRIES: usize = 1 << 16;
+/// The table starts small, since clearing a large one is much of a short run. It grows when it has been filled once.
+const FIRST_ENTRIES: usize = 1 << 12;
+const MOST_ENTRIES: usize = 1 << 16;
 /// Sites whose numbers differ by this much share a record, which only costs speed.
 const RECORDS: usize = 1 << 10;
 /// So that a short run pays for no table.
@@ -50,7 +52,9 @@ pub enum Question {
 
 pub struct Memo {
     records: Box<[Record; RECORDS]>,
-    entries: OnceCell<RefCell<Box<[Entry]>>>,
+    /// A power of two in length, or empty.
+    entries: RefCell<Vec<Entry>>,
+    stores: Cell<usize>,
 }
 
 type Entry = (u64, Option<Value>);
@@ -78,7 +82,8 @@ pub enum Lookup {
 
 impl Default for Memo {
     fn default() -> Self {
-        Self { records: Box::new(std::array::from_fn(|_| Record::default())), entries: OnceCell::new() }
+        let records = Box::new(std::array::from_fn(|_| Record::default()));
+        Self { records, entries: RefCell::default(), stores: Cell::new(0) }
     }
 }
 
@@ -94,8 +99,20 @@ impl Memo {
         sleep.replace(sleep.get().saturating_sub(1)) == 0
     }
 
-    fn entries(&self) -> &RefCell<Box<[Entry]>> {
-        self.entries.get_or_init(|| RefCell::new(vec![(0, None); ENTRIES].into()))
+    #[inline]
+    fn get(&self, key: u64) -> Option<Value> {
+        let entries = self.entries.borrow();
+        let (known, value) = entries.get(key as usize & entries.len().wrapping_sub(1))?;
+        value.as_ref().filter(|_| *known == key).cloned()
+    }
+
+    fn insert(&self, key: u64, value: Value) {
+        let mut entries = self.entries.borrow_mut();
+        if entries.len() < MOST_ENTRIES && self.stores.replace(self.stores.get() + 1) >= entries.len() {
+            *entries = vec![(0, None); if entries.is_empty() { FIRST_ENTRIES } else { MOST_ENTRIES }];
+        }
+        let place = key as usize & (entries.len() - 1);
+        entries[place] = (key, Some(value));
     }
 }
 
@@ -145,14 +162,10 @@ impl Context<'_> {
         }
         record.count_try();
         let Some(key) = self.key(site, record, question, env) else { return Lookup::Skipped };
-        match &memo.entries().borrow()[key as usize % ENTRIES] {
-            (known, Some(value)) if *known == key => {
-                record.hits.set(record.hits.get() + 1);
-                work.set(work.get() + LOOKUP_COST);
-                Lookup::Hit(value.clone())
-            }
-            _ => Lookup::Miss(key, work.get()),
-        }
+        let Some(value) = memo.get(key) else { return Lookup::Miss(key, work.get()) };
+        record.hits.set(record.hits.get() + 1);
+        work.set(work.get() + LOOKUP_COST);
+        Lookup::Hit(value)
     }
 
     pub fn store(&self, site: &Site, key: u64, value: &Value, work: u64) {
@@ -160,7 +173,7 @@ impl Context<'_> {
         record.work.set(record.work.get().saturating_add(work.min(1 << 20) as u32));
         let size = value.as_set().or(value.as_function().map(|function| function.values())).map_or(0, <[Value]>::len);
         if size <= LARGEST_RESULT {
-            self.thread.memo.entries().borrow_mut()[key as usize % ENTRIES] = (key, Some(value.clone()));
+            self.thread.memo.insert(key, value.clone());
         }
     }
 

@@ -32,6 +32,7 @@ pub use points::{Declared, Exit, Mark, MarkKind, Plan, Planner, Watch};
 use rayon::prelude::*;
 pub use rewrite::names_in;
 pub use root::{is_identifier, model_value};
+use rustc_hash::FxHashMap;
 pub use search::{Quest, Walks};
 pub use step::{Part, Step};
 pub use unroll::{Item, ItemKind, Place, Route};
@@ -75,15 +76,21 @@ impl Witness {
             let declared = declared::Declared::merge(script.declarations(), script::declarations(own))?;
             Variant::load(name.into(), header, &declared, &words, setting).map(Arc::new)
         };
-        let mut variants: Vec<Arc<Variant>> = Vec::new();
-        for statement in &script.statements {
-            let Kind::Variant(name) = &statement.kind else { continue };
-            if let Some(first) = variants.iter().find(|variant| *variant.name == *name.text()) {
+        let blocks: Vec<_> = (script.statements.iter())
+            .filter_map(
+                |statement| if let Kind::Variant(name) = &statement.kind { Some((name, statement)) } else { None },
+            )
+            .collect();
+        let mut headers = FxHashMap::default();
+        for (name, statement) in &blocks {
+            if let Some(first) = headers.insert(name.text(), &statement.span) {
                 let error = Error::input(format!("there are two variants `{}`", name.text())).at(name);
-                return Err(error.label(&first.span, "the first").help("join them, or rename one"));
+                return Err(error.label(first, "the first").help("join them, or rename one"));
             }
-            variants.push(load(name.text(), &statement.span, &statement.body)?);
         }
+        let loaded: Vec<_> =
+            blocks.par_iter().map(|(name, block)| load(name.text(), &block.span, &block.body)).collect();
+        let mut variants = loaded.into_iter().collect::<Result<Vec<_>>>()?;
         if variants.is_empty() {
             variants.push(load("main", &script.file().span(0..0), &[])?);
         }
@@ -155,7 +162,7 @@ impl Witness {
 
 /// A seed's name is that of its module, so it names one place in each variant.
 fn check_seeds(plans: &[Arc<Plan>]) -> Result<()> {
-    let mut seeds = rustc_hash::FxHashMap::default();
+    let mut seeds = FxHashMap::default();
     for plan in plans {
         for (position, point) in plan.points.iter().enumerate() {
             for Mark { place, kind } in &point.marks {
