@@ -77,6 +77,7 @@ impl<'a> Actor<'a> {
 
     #[inline(never)]
     fn any(&self, parts: &[Node], env: &Env, then: Then) -> Result<bool> {
+        self.context.poll()?;
         for part in parts {
             if !self.is_plainly_disabled(part, env) && self.act(part, env, then)? {
                 return Ok(true);
@@ -186,6 +187,7 @@ impl<'a> Actor<'a> {
         self.context.check_stack(&over.body)?;
         let assigned = &self.context.thread.assigned;
         for position in from..set.size() {
+            self.context.poll()?;
             // A case that assigns nothing is only noted, so that a long run of those needs no stack.
             let (before, passed) = (assigned.get(), Cell::new(false));
             let rest = || match assigned.get() == before {
@@ -219,7 +221,7 @@ impl<'a> Actor<'a> {
             Op::In(_) => cx.members(source, env)?,
             _ => cx.counted(cx.rule(Form::Subsets, std::slice::from_ref(source), env, 0)?, source)?,
         };
-        members.any(|member| self.assign(variable, member.clone(), source, then))
+        members.any(cx, |member| self.assign(variable, member.clone(), source, then))
     }
 
     #[inline]

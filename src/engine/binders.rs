@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::context::{Context, shown};
 use super::env::{Env, Slot};
 use super::node::{Binder, Node, Op, Quantified};
-use crate::base::{Error, Result, interrupt};
+use crate::base::{Error, Result};
 use crate::value::{Form, Held, Kind, Value};
 
 /// A set that can be run through.
@@ -20,12 +20,10 @@ pub enum Members<'a> {
 impl Members<'_> {
     /// Stops at the first member that passes.
     #[inline(always)]
-    pub fn any(&self, mut test: impl FnMut(&Value) -> Result<bool>) -> Result<bool> {
+    pub fn any(&self, context: &Context, mut test: impl FnMut(&Value) -> Result<bool>) -> Result<bool> {
         let listed = if let Self::Listed(set) = self { set.as_set().unwrap_or_default() } else { &[] };
         for position in 0..self.size() {
-            if position % 1024 == 0 {
-                interrupt::check()?;
-            }
+            context.poll()?;
             let made;
             let member = match listed.get(position as usize) {
                 Some(member) => member,
@@ -119,7 +117,7 @@ impl Context<'_> {
             test(inner)
         };
         match binders {
-            [binder] => self.members(&binder.set, env)?.any(|member| Self::bind(binder, member, env, &mut test)),
+            [binder] => self.members(&binder.set, env)?.any(self, |member| Self::bind(binder, member, env, &mut test)),
             _ => self.any_combination(binders, env, &mut test),
         }
     }
@@ -131,15 +129,16 @@ impl Context<'_> {
         test: &mut dyn FnMut(&Env) -> Result<bool>,
     ) -> Result<bool> {
         fn nest(
+            context: &Context,
             binders: &[Binder],
             sets: &[Members],
             env: &Env,
             test: &mut dyn FnMut(&Env) -> Result<bool>,
         ) -> Result<bool> {
-            sets[0].any(|member| {
+            sets[0].any(context, |member| {
                 Context::bind(&binders[0], member, env, |inner| match binders.len() {
                     1 => test(inner),
-                    _ => nest(&binders[1..], &sets[1..], inner, test),
+                    _ => nest(context, &binders[1..], &sets[1..], inner, test),
                 })
             })
         }
@@ -147,7 +146,7 @@ impl Context<'_> {
         for binder in binders {
             sets.push(self.members(&binder.set, env)?);
         }
-        nest(binders, &sets, env, test)
+        nest(self, binders, &sets, env, test)
     }
 
     /// The first member that fits, in TLC's order.
@@ -165,6 +164,7 @@ impl Context<'_> {
         match &members {
             Members::Listed(set) => {
                 for member in self.model.ordered(set.as_set().unwrap_or_default()) {
+                    self.poll()?;
                     if fits(member)? {
                         break;
                     }
@@ -174,7 +174,7 @@ impl Context<'_> {
             Members::Counted(set, _) if set.as_symbolic().is_some_and(|set| set.form != Form::Interval) => {
                 return Err(self.unlistable(set).at(&binder.set.span));
             }
-            _ => drop(members.any(&mut fits)?),
+            _ => drop(members.any(self, &mut fits)?),
         }
         chosen.map(Held::from).ok_or_else(|| {
             let set = self.eval(&binder.set, env).map_or(String::new(), |set| shown(&set));

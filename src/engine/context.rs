@@ -12,7 +12,8 @@ use super::env::{Env, Slot, Thunk};
 use super::memo::Memo;
 use super::node::{Constant, Node, Op, Place};
 use super::partial::Partial;
-use crate::base::{Error, Result, interrupt};
+use super::watch::Watch;
+use crate::base::{Error, Result};
 use crate::value::{Held, Value};
 
 /// The innermost places that an error keeps.
@@ -51,6 +52,7 @@ pub struct Thread {
     /// Counts calls, turns of loops and values built, each of which takes about as long.
     pub work: Cell<u64>,
     pub memo: Memo,
+    pub watch: Watch,
     pub level: usize,
     pub seed: u64,
     pub registers: RefCell<FxHashMap<Value, Value>>,
@@ -259,15 +261,22 @@ impl<'a> Context<'a> {
     #[inline(always)]
     pub fn deeper<T>(&self, node: &Node, levels: usize, run: impl FnOnce() -> Result<T>) -> Result<T> {
         let depth = self.thread.depth.get();
-        if depth >= self.model.max_depth || interrupt::requested() {
+        if depth >= self.model.max_depth {
             return Err(self.too_deep(node));
         }
+        self.poll()?;
         self.check_stack(node)?;
         self.count_work(1);
         self.thread.depth.set(depth + levels);
         let result = run();
         self.thread.depth.set(depth);
         result
+    }
+
+    /// Whatever may go on for long calls this on its way.
+    #[inline(always)]
+    pub fn poll(&self) -> Result<()> {
+        self.thread.watch.poll(self.model.limits())
     }
 
     #[inline(always)]
@@ -282,10 +291,8 @@ impl<'a> Context<'a> {
 
     #[cold]
     fn too_deep(&self, node: &Node) -> Error {
-        interrupt::check().err().unwrap_or_else(|| {
-            let what = format!("evaluation goes deeper than {} calls allow", self.model.limits().max_recursion);
-            Error::limit(what, "--max-recursion").at(&node.span)
-        })
+        let what = format!("evaluation goes deeper than {} calls allow", self.model.limits().max_recursion);
+        Error::limit(what, "--max-recursion").at(&node.span)
     }
 }
 

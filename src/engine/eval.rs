@@ -254,7 +254,8 @@ impl Context<'_> {
     #[cold]
     fn first_evaluation<'e>(&'e self, constant: &'e Constant, env: &Env) -> Result<Held<'e>> {
         let value = if constant.node.facts.random {
-            let thread = Box::new(Thread { seed: constant.node.span.range().start as u64, ..Thread::default() });
+            let (seed, watch) = (constant.node.span.range().start as u64, self.thread.watch.clone());
+            let thread = Box::new(Thread { seed, watch, ..Thread::default() });
             thread.stack_floor.set(self.thread.stack_floor.get());
             Context::new(self.model, &thread, Side::Absent, Side::Absent).value(&constant.node, env)?
         } else {

@@ -11,6 +11,7 @@ use super::context::{Context, Side, Thread};
 use super::env::{Env, Slot};
 use super::node::Node;
 use super::partial::Partial;
+use super::watch::Watch;
 use super::{Formula, Model, explain};
 use crate::base::{Error, Result};
 use crate::record::Reason;
@@ -59,6 +60,19 @@ impl Evaluator {
     /// With the state, this decides the numbers behind `RandomElement` and its like.
     pub fn set_seed(&mut self, seed: u64) {
         self.thread.seed = seed;
+    }
+
+    pub(super) fn set_watch(&mut self, watch: Watch) {
+        self.thread.watch = watch;
+    }
+
+    pub(super) fn watch(&self) -> &Watch {
+        &self.thread.watch
+    }
+
+    /// Fails after Ctrl-C, past the budget, or when memory is short.
+    pub(super) fn poll(&self) -> Result<()> {
+        self.thread.watch.poll(self.model.limits())
     }
 
     pub fn value(&mut self, formula: &Formula, at: At) -> Result<Value> {

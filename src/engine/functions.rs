@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::context::{Context, shown};
 use super::env::{Env, Slot, Thunk};
 use super::node::{Binder, Node, Op, Quantified, Shape, Update};
-use crate::base::{Error, Result, interrupt};
+use crate::base::{Error, Result};
 use crate::value::{Draft, Form, Function, Held, Value};
 
 /// The points of constant functions that one evaluator remembers.
@@ -22,10 +22,10 @@ impl Context<'_> {
             None => Error::unsupported(format!("a function on {} can only be applied directly", shown(&domain)))
                 .at(&node.span),
         })?;
-        interrupt::check()?;
         self.count_work(keys.len() + 1);
         let mut function = Draft::function(&domain);
         for (slot, key) in function.values().iter_mut().zip(keys) {
+            self.poll()?;
             *slot = self.at_key(over, key, env)?;
         }
         Ok(function.finish().into())

@@ -34,7 +34,7 @@ impl Context<'_> {
         let subset = self.eval(part, env)?;
         match subset.as_set() {
             Some(members) => self.contains_all(whole, env, members),
-            None => Ok(!self.counted(subset, part)?.any(|member| Ok(!self.contains(whole, env, member)?))?),
+            None => Ok(!self.counted(subset, part)?.any(self, |member| Ok(!self.contains(whole, env, member)?))?),
         }
     }
 
@@ -117,7 +117,7 @@ impl Context<'_> {
             _ if sets.unfolds(env) => self.unfold(sets, env, |sets, env| self.in_one_of(sets, env, member)),
             _ => self
                 .members(sets, env)?
-                .any(|set| self.model.contains(set, member).map_err(|error| error.at(&sets.span))),
+                .any(self, |set| self.model.contains(set, member).map_err(|error| error.at(&sets.span))),
         }
     }
 }

@@ -28,6 +28,7 @@ mod sets;
 #[cfg(test)]
 mod tests;
 mod vacuity;
+mod watch;
 
 pub use evaluator::{At, Evaluator};
 pub use model::{Formula, Model};

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::{At, Player};
-use crate::base::{Error, Result, interrupt};
+use crate::base::{Error, Result};
 use crate::plan::{Check, Exit, MarkKind, Plan, Term};
 use crate::record::{Edge, Facts, Record, Visit};
 use crate::value::State;
@@ -15,7 +15,7 @@ impl Player {
         self.start(plan, &mut record).map_err(|error| blame_start(plan, error))?;
         let mut node = 0;
         while node < record.len() {
-            interrupt::check()?;
+            self.evaluator.poll()?;
             let visit = record.visit(node).clone();
             self.evaluator.set_level(visit.steps + 1);
             let facts = self.facts(plan, &visit).map_err(|error| blame_arrival(plan, &record, node, error))?;

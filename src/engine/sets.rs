@@ -65,7 +65,7 @@ impl Context<'_> {
         let members = self.members(&binder.set, env)?;
         self.count_work(members.size() as usize + 1);
         let mut kept = Values::new();
-        members.any(|member| {
+        members.any(self, |member| {
             if Self::bind(binder, member, env, |inner| self.truth(&over.body, inner))? {
                 kept.push(member.clone());
                 self.model.check_size(kept.len() as u64).map_err(|error| error.at(&binder.set.span))?;
@@ -101,7 +101,7 @@ impl Context<'_> {
     #[inline(never)]
     pub fn union(&self, sets: &Node, node: &Node, env: &Env) -> Result<Held<'static>> {
         let (mut members, mut unlisted) = (Values::new(), Vec::new());
-        self.members(sets, env)?.any(|set| {
+        self.members(sets, env)?.any(self, |set| {
             match set.kind() {
                 Kind::Set => members.extend(set.as_set().unwrap_or_default().iter().cloned()),
                 Kind::Symbolic => unlisted.push(set.clone()),

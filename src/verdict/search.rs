@@ -54,7 +54,9 @@ impl Run {
         let is_judged = mismatch.as_ref().is_none_or(|error| error.kind() == ErrorKind::BadInput);
         self.failures.splice(..0, mismatch.map(Failure::from));
         if is_judged && findings.found.is_empty() {
-            if findings.distinct == 0 && findings.extent != Extent::Budget {
+            if findings.extent == Extent::Budget {
+                self.failures.extend(self.never_set_out(&findings).map(Failure::from));
+            } else if findings.distinct == 0 {
                 let error =
                     Error::input(format!("the search of `{}` has no state, so a pass would be empty", plan.name()));
                 self.failures.push(self.at_search(error).help("a constraint is false wherever it starts").into());
@@ -90,6 +92,16 @@ impl Run {
         let mismatch = self.ending.check(&plan, &self.record);
         self.ending.violated = all;
         mismatch
+    }
+
+    /// A budget can run out while TLC starts, or inside the first evaluation.
+    fn never_set_out(&self, findings: &Findings) -> Option<Error> {
+        // A walk counts only the start that it drew.
+        let starts = if self.plan.search()?.0.simulate { 1 } else { self.search_starts().len() as u64 };
+        (findings.distinct <= starts).then(|| {
+            let message = format!("the search of `{}` used up its budget before it met a new state", self.plan.name());
+            self.at_search(Error::no_verdict(message)).help("a pass would be empty; raise the `budget`")
+        })
     }
 
     fn inconclusive(&self, findings: &Findings) -> Error {

@@ -174,6 +174,36 @@ fn the_same_rng_gives_the_same_walks() {
 }
 
 #[test]
+fn a_budget_ends_one_long_evaluation_and_passes_nothing_that_it_did_not_try() {
+    let forever = r"\A i, j \in 1..2000000000 : i + x > 0";
+    for (engine, lines, status, words) in [
+        ("embedded", format!("next Right /\\ {forever}\nexplore budget 200ms"), 3, "before it met a new state"),
+        ("embedded", format!("next Right /\\ {forever}\nexplore simulate depth 3 budget 200ms"), 3, "a new state"),
+        (
+            "embedded",
+            format!("define Slow == x = 0 \\/ {forever}\ninvariant Slow\nnext Right\nexplore budget 200ms"),
+            3,
+            "a new state",
+        ),
+        ("embedded", format!("next Right /\\ (x = 2 => {forever})\nexplore budget 2s"), 0, "finds nothing"),
+        ("tlc", "next Endless\nexplore budget 1ms".into(), 3, "before it met a new state"),
+    ] {
+        let folder = folder(&[("a.witness", &format!("spec Walk\ninvariant Fine\n{lines}\nthen finds nothing\n"))]);
+        let said = exits_with(status, &mut command(folder.path(), &format!("run a.witness --engine {engine}")));
+        assert!(said.contains(words), "{lines}: {said}");
+    }
+}
+
+#[test]
+fn the_memory_limit_holds_inside_one_scripted_step() {
+    let script = "spec Walk\ninvariant Fine\ndefine Grow == x' = x /\\ y' = [i \\in 1..900000 |-> [j \\in 1..900000 |-> i + x]]\n\
+                  next Grow\nGrow\n";
+    let folder = folder(&[("a.witness", script)]);
+    let said = exits_with(3, &mut command(folder.path(), "run a.witness --engine embedded --max-memory 100"));
+    assert!(said.contains("--max-memory") && said.contains("a.witness:5"), "{said}");
+}
+
+#[test]
 #[cfg(unix)]
 fn a_search_that_is_cut_short_has_no_verdict() {
     use std::io::BufRead;

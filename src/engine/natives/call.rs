@@ -6,7 +6,7 @@ use std::path::Path;
 
 use smallvec::SmallVec;
 
-use crate::base::{Error, Limits, Result, interrupt};
+use crate::base::{Error, Limits, Result};
 use crate::engine::context::{Context, shown};
 use crate::engine::env::{Env, Slot};
 use crate::engine::node::{Builtin, Node, Op};
@@ -127,10 +127,10 @@ impl<'a> Call<'a> {
         self.context.model.make_set(&mut members)
     }
 
-    /// Refuses a collection above the limit before it is built, and polls for Ctrl-C.
+    /// Refuses a collection above the limit before it is built, and lets a long loop be stopped.
     #[inline]
     pub fn check_size(&self, size: u64) -> Result<()> {
-        interrupt::check()?;
+        self.context.poll()?;
         self.context.model.check_size(size)
     }
 

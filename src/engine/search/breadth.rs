@@ -11,8 +11,7 @@ use hashbrown::hash_table::Entry;
 use rayon::prelude::*;
 
 use super::trail::{self, Link, Number};
-use super::watch::Halt;
-use super::worker::{Team, Worker};
+use super::worker::{Halt, Team, Worker};
 use super::{Check, Ending, Progress, Searched};
 use crate::base::{Error, Result, interrupt};
 use crate::value::State;
@@ -123,7 +122,6 @@ impl Breadth<'_> {
         let search = self.team.search;
         for (batch, starts) in search.starts.chunks(BATCH).enumerate() {
             let offer = |worker: &mut Worker, piece: &mut Piece, first: usize, starts: &[State]| {
-                worker.watch.poll()?;
                 for (position, start) in (batch * BATCH + first..).zip(starts) {
                     let link = Link { parent: Link::START, mark: position as u32 };
                     piece.generated += 1;
@@ -158,12 +156,12 @@ impl Breadth<'_> {
     fn in_pieces(
         &self,
         states: &[State],
-        work: impl Fn(&mut Worker, &mut Piece, usize, &[State]) -> Result<(), Halt> + Sync,
+        work: impl Fn(&mut Worker, &mut Piece, usize, &[State]) -> Result<()> + Sync,
     ) -> Vec<Piece> {
         let size = states.len().div_ceil(PIECES_IN_A_BATCH).max(4);
         let piece = |(index, states)| {
             let mut piece = Piece::default();
-            piece.halt = work(&mut self.team.worker(), &mut piece, index * size, states).err();
+            piece.halt = self.team.worker().attempt(|worker| work(worker, &mut piece, index * size, states));
             piece
         };
         states.par_chunks(size).with_max_len(1).enumerate().map(piece).collect()
@@ -176,7 +174,7 @@ impl Breadth<'_> {
         parents: &[State],
         first: Number,
         depth: usize,
-    ) -> Result<(), Halt> {
+    ) -> Result<()> {
         let search = self.team.search;
         let (mut successors, mut offered) = (Vec::new(), Keys(HashTable::with_capacity(parents.len() * 4)));
         let mut steps = Keys::default();
@@ -236,9 +234,7 @@ impl Breadth<'_> {
             rayon::join(enter, || drop(spent));
         }
         pieces.par_iter_mut().with_max_len(1).for_each(|piece| {
-            if let Err(halt) = piece.check(&mut self.team.worker(), depth, &self.broken) {
-                piece.halt = Some(halt);
-            }
+            piece.check(&mut self.team.worker(), depth, &self.broken);
         });
         for piece in pieces {
             self.progress.generated += piece.generated;
@@ -257,7 +253,7 @@ impl Breadth<'_> {
             piece.halt.map_or(Ok(()), Err)?;
         }
         if self.links.len() >= Link::START as usize {
-            return Err(Error::no_verdict(format!("the search has more than {} states", Link::START)).into());
+            return Err(Halt::Failed(Error::no_verdict(format!("the search has more than {} states", Link::START))));
         }
         self.team.report(self.progress);
         Ok(())
@@ -271,18 +267,20 @@ impl Piece {
         }
     }
 
-    /// Leaves only the candidates that were entered.
-    fn check(&mut self, worker: &mut Worker, depth: usize, known: &[Check]) -> Result<(), Halt> {
+    /// Leaves only the candidates that were entered and checked.
+    fn check(&mut self, worker: &mut Worker, depth: usize, known: &[Check]) {
         let mut candidates = std::mem::take(&mut self.candidates);
-        let mut unchecked = candidates.iter().filter(|candidate| candidate.fate != Fate::Duplicate).enumerate();
-        let checked = unchecked.try_for_each(|(count, Candidate { state, link, .. })| {
-            if count.is_multiple_of(64) {
-                worker.watch.poll()?;
+        candidates.retain(|candidate| candidate.fate != Fate::Duplicate);
+        let mut checked = 0;
+        let halt = worker.attempt(|worker| {
+            for Candidate { state, link, .. } in &candidates {
+                worker.check_state(state, depth, known, |check| self.note(check, state, *link))?;
+                checked += 1;
             }
-            Ok(worker.check_state(state, depth, known, |check| self.note(check, state, *link))?)
+            Ok(())
         });
+        candidates.truncate(checked);
         candidates.retain(|candidate| candidate.fate == Fate::Entered);
-        self.candidates = candidates;
-        checked
+        (self.candidates, self.halt) = (candidates, halt.or(self.halt.take()));
     }
 }

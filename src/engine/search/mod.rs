@@ -10,7 +10,6 @@ mod symmetry;
 mod tests;
 mod trail;
 mod walks;
-mod watch;
 mod worker;
 
 use std::sync::Arc;

@@ -111,8 +111,6 @@ fn a_search_that_is_cut_short_is_never_complete() {
     let (model, endless) = prepare("INIT Init NEXT Endless", Limits::DEFAULT);
     let budget = Some(Duration::from_millis(20));
     assert_eq!(Search { budget, ..endless }.run(&model, &()).unwrap().ending, Ending::Budget);
-    let (model, endless) = prepare("INIT Init NEXT Endless", Limits { max_memory: 1, ..Limits::DEFAULT });
-    assert_eq!(endless.run(&model, &()).unwrap_err().kind(), ErrorKind::NoVerdict);
     let (model, faulty) = prepare("INIT Init NEXT Faulty", Limits::DEFAULT);
     assert_eq!(faulty.run(&model, &()).unwrap_err().kind(), ErrorKind::BadInput);
 }

@@ -1,6 +1,5 @@
 //! How each state was reached, in eight bytes a state. A trace is rebuilt by taking its steps again.
 
-use super::watch::{Halt, Watch};
 use super::worker::Worker;
 use crate::base::{Error, Result};
 use crate::value::State;
@@ -31,13 +30,9 @@ pub(super) fn leading_to(last: Link, links: &[Link], starts: &[State], worker: &
     let mut trace: Vec<State> = path.pop().map(|start| starts[start.mark as usize].clone()).into_iter().collect();
     let mut successors = Vec::new();
     // A finding is worth its trace even when the budget is used up.
-    worker.watch = Watch::start(None, usize::MAX);
+    worker.lift_limits();
     while let (Some(link), Some(state)) = (path.pop(), trace.last()) {
-        if let Err(Halt::Failed(error)) =
-            worker.successors(state, trace.len() - 1, state.fingerprint(), &mut successors)
-        {
-            return Err(error);
-        }
+        worker.successors(state, trace.len() - 1, state.fingerprint(), &mut successors)?;
         let taken = successors.drain(..).find(|successor| Link::to(successor, link.parent).mark == link.mark);
         trace.push(taken.ok_or_else(|| {
             Error::unsupported("the search found a violation, but the steps to it cannot be taken again")

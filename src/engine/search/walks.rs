@@ -5,8 +5,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::breadth::Keys;
-use super::watch::Halt;
-use super::worker::{Team, Worker};
+use super::worker::{Halt, Team, Worker};
 use super::{Check, Ending, Progress, Search, Searched, Walks};
 use crate::base::Result;
 use crate::value::State;
@@ -39,7 +38,7 @@ pub(super) fn run(team: &Team, walks: Walks) -> Result<Searched> {
             let mut numbers = ChaCha8Rng::seed_from_u64(walks.rng);
             numbers.set_stream(taken + index as u64);
             let mut walk = Walk { broken: Vec::clone(&broken), ..Walk::default() };
-            let halt = walk.take(search, &mut team.worker(), &mut numbers).err();
+            let halt = team.worker().attempt(|worker| walk.take(search, worker, &mut numbers));
             (walk, halt)
         };
         let batch: Vec<_> = (0..size as usize).into_par_iter().with_max_len(1).map(walk).collect();
@@ -68,8 +67,7 @@ pub(super) fn run(team: &Team, walks: Walks) -> Result<Searched> {
 }
 
 impl Walk {
-    fn take(&mut self, search: &Search, worker: &mut Worker, numbers: &mut ChaCha8Rng) -> Result<(), Halt> {
-        worker.watch.poll()?;
+    fn take(&mut self, search: &Search, worker: &mut Worker, numbers: &mut ChaCha8Rng) -> Result<()> {
         let last = search.depth.unwrap_or(USUAL_DEPTH);
         let mut trace: Vec<State> = Vec::new();
         let mut choices = vec![search.starts[numbers.random_range(0..search.starts.len() as u64) as usize].clone()];

@@ -7,14 +7,19 @@ use std::time::{Duration, Instant};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::symmetry::{Group, Orbits};
-use super::watch::{Halt, Watch};
 use super::{Check, Observer, Progress, Search};
-use crate::base::Result;
+use crate::base::{Error, Result};
+use crate::engine::watch::Watch;
 use crate::engine::{At, Evaluator, Model};
 use crate::value::State;
 
 const BETWEEN_REPORTS: Duration = Duration::from_millis(100);
-const SUCCESSORS_BETWEEN_POLLS: usize = 4096;
+
+/// Why a piece of work was left unfinished.
+pub(super) enum Halt {
+    Budget,
+    Failed(Error),
+}
 
 /// A worker for each thread of the pool.
 pub(super) struct Team<'a> {
@@ -31,19 +36,19 @@ pub(super) struct Worker<'a> {
     observer: &'a dyn Observer,
     evaluator: Evaluator,
     orbits: Option<Orbits>,
-    pub watch: Watch,
 }
 
 impl<'a> Team<'a> {
     pub(super) fn new(search: &'a Search, model: &Arc<Model>, observer: &'a dyn Observer, size: usize) -> Result<Self> {
-        let watch = Watch::start(search.budget, model.limits().max_memory);
+        let watch = Watch::within(search.budget);
         let symmetry = search.symmetry.as_ref().filter(|_| search.walks.is_none());
         let group =
             |formula| Group::generated_by(&Evaluator::new(model).value(formula, At::default())?, model.limits());
         let group = symmetry.map(group).transpose()?.map(Arc::new);
         let worker = |_| {
-            let (evaluator, orbits) = (Evaluator::new(model), group.clone().map(Orbits::new));
-            Mutex::new(Worker { search, observer, evaluator, orbits, watch: watch.clone() })
+            let (mut evaluator, orbits) = (Evaluator::new(model), group.clone().map(Orbits::new));
+            evaluator.set_watch(watch.clone());
+            Mutex::new(Worker { search, observer, evaluator, orbits })
         };
         Ok(Self { search, observer, workers: (0..size).map(worker).collect(), next_report: Mutex::new(Instant::now()) })
     }
@@ -64,6 +69,16 @@ impl<'a> Team<'a> {
 
 /// `depth` is always the number of steps from a start to the first state named.
 impl Worker<'_> {
+    /// Why `work` was left unfinished, if it was. What fails once the budget is used up would not have been reached.
+    pub(super) fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Option<Halt> {
+        let error = self.evaluator.poll().and_then(|()| work(self)).err()?;
+        Some(if self.evaluator.watch().is_out_of_time() { Halt::Budget } else { Halt::Failed(error) })
+    }
+
+    pub(super) fn lift_limits(&mut self) {
+        self.evaluator.set_watch(Watch::lenient());
+    }
+
     /// States with one key count as one.
     pub(super) fn key(&mut self, state: &State, depth: usize) -> Result<u64> {
         self.evaluator.set_level(depth + 1);
@@ -76,27 +91,15 @@ impl Worker<'_> {
     }
 
     /// Fills `into`, in TLC's order. One seed gives one list, even if the spec draws random elements.
-    pub(super) fn successors(
-        &mut self,
-        state: &State,
-        depth: usize,
-        seed: u64,
-        into: &mut Vec<State>,
-    ) -> Result<(), Halt> {
+    pub(super) fn successors(&mut self, state: &State, depth: usize, seed: u64, into: &mut Vec<State>) -> Result<()> {
         into.clear();
-        let mut polled = self.watch.poll();
-        if polled.is_ok() {
-            self.evaluator.set_level(depth + 1);
-            self.evaluator.set_seed(seed);
-            self.evaluator.each_successor(&self.search.next, At::state(state), &mut |successor| {
-                into.push(successor);
-                if into.len().is_multiple_of(SUCCESSORS_BETWEEN_POLLS) {
-                    polled = self.watch.poll();
-                }
-                if polled.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-            })?;
-        }
-        polled
+        self.evaluator.poll()?;
+        self.evaluator.set_level(depth + 1);
+        self.evaluator.set_seed(seed);
+        self.evaluator.each_successor(&self.search.next, At::state(state), &mut |successor| {
+            into.push(successor);
+            ControlFlow::Continue(())
+        })
     }
 
     /// Whether the constraints let a search go on from `state`, which was reached from `parent`.
@@ -125,6 +128,7 @@ impl Worker<'_> {
         known: &[Check],
         mut broken: impl FnMut(Check),
     ) -> Result<()> {
+        self.evaluator.poll()?;
         self.evaluator.set_level(depth + 1);
         for (index, invariant) in self.search.invariants.iter().enumerate() {
             let check = Check::Invariant(index);
