@@ -1,25 +1,60 @@
 //! Putting a macro's arguments, or a `for` loop's item, in place without capturing a name.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashSet;
 
 use super::names::Names;
 use super::rewrite::names_in;
 use super::{Code, code};
-use crate::base::{Error, Result, Span};
+use crate::base::{Error, Limits, Result, Span};
 use crate::script::{self, Assertion, Binder, Call};
+
+/// What all the statements of one script share.
+pub struct Common<'a> {
+    /// Of each variant.
+    names: &'a [Names],
+    limits: &'a Limits,
+    /// Of the text that has been placed so far.
+    bytes: Cell<u64>,
+}
 
 #[derive(Clone)]
 pub struct Arguments<'a> {
-    /// Of each variant.
-    names: &'a [Names],
+    common: &'a Common<'a>,
     given: Vec<(String, Span)>,
     /// The names in what was given.
     mentioned: FxHashSet<String>,
 }
 
+impl<'a> Common<'a> {
+    pub fn new(names: &'a [Names], limits: &'a Limits) -> Self {
+        Self { names, limits, bytes: Cell::new(0) }
+    }
+
+    fn count(&self, text: Span) -> Result<Span> {
+        self.bytes.set(self.bytes.get() + text.text().len() as u64);
+        if self.bytes.get() > self.limits.max_file_bytes {
+            let what = format!("the script unrolls to more than {} bytes", self.limits.max_file_bytes);
+            return Err(Error::limit(what, "--max-file-bytes").at(&text));
+        }
+        Ok(text)
+    }
+
+    /// Arguments can multiply at each call, so this is asked before the text is built.
+    fn check_growth(&self, bytes: usize, text: &Span) -> Result<()> {
+        let most = (self.limits.max_file_bytes / 32).max(1 << 16);
+        if bytes as u64 > most {
+            let what = format!("arguments add more than {most} bytes to this statement");
+            return Err(Error::limit(what, "--max-file-bytes").at(text));
+        }
+        Ok(())
+    }
+}
+
 impl<'a> Arguments<'a> {
-    pub fn none(names: &'a [Names]) -> Self {
-        Self { names, given: Vec::new(), mentioned: FxHashSet::default() }
+    pub fn none(common: &'a Common<'a>) -> Self {
+        Self { common, given: Vec::new(), mentioned: FxHashSet::default() }
     }
 
     pub fn with(mut self, parameter: &Span, argument: Span) -> Self {
@@ -28,20 +63,20 @@ impl<'a> Arguments<'a> {
         self
     }
 
-    pub fn text(&self, text: &Span) -> Span {
-        self.under(text, &[])
+    pub fn text(&self, text: &Span) -> Result<Span> {
+        self.common.count(self.under(text, &[])?)
     }
 
     pub fn assertion(&self, assertion: &Assertion) -> Result<Assertion> {
         Ok(match assertion {
-            Assertion::Expect(text) => Assertion::Expect(self.text(text)),
+            Assertion::Expect(text) => Assertion::Expect(self.text(text)?),
             Assertion::Cannot(call) => Assertion::Cannot(self.call(call)?),
-            Assertion::Seed(name) => Assertion::Seed(self.text(name)),
-            Assertion::States(count) => Assertion::States(self.text(count)),
+            Assertion::Seed(name) => Assertion::Seed(self.text(name)?),
+            Assertion::States(count) => Assertion::States(self.text(count)?),
             Assertion::Fires(calls) => {
                 Assertion::Fires(calls.iter().map(|call| self.call(call)).collect::<Result<_>>()?)
             }
-            Assertion::Reaches(text) => Assertion::Reaches(self.text(text)),
+            Assertion::Reaches(text) => Assertion::Reaches(self.text(text)?),
         })
     }
 
@@ -53,19 +88,19 @@ impl<'a> Arguments<'a> {
                 let error = Error::input(format!("`{}` already stands for an argument here", name.text())).at(name);
                 return Err(error.help("give the `with` another name"));
             }
-            let set = self.under(&binder.set, &bound);
+            let set = self.under(&binder.set, &bound)?;
             bound.extend(binder.names.iter().map(Span::text));
-            let names = binder.names.iter().map(|name| self.under(name, &bound)).collect();
+            let names = binder.names.iter().map(|name| self.under(name, &bound)).collect::<Result<_>>()?;
             with.push(Binder { names, is_tuple: binder.is_tuple, set });
         }
         let inside = |text: &Span| self.under(text, &bound);
         let mut placed = Call {
-            span: inside(&call.span),
+            span: self.common.count(inside(&call.span)?)?,
             action: call.action.clone(),
-            arguments: call.arguments.iter().map(inside).collect(),
+            arguments: call.arguments.iter().map(inside).collect::<Result<_>>()?,
             with,
-            condition: call.condition.as_ref().map(inside),
-            giving: call.giving.as_ref().map(inside),
+            condition: call.condition.as_ref().map(inside).transpose()?,
+            giving: call.giving.as_ref().map(inside).transpose()?,
         };
         match self.argument(call.action.text()) {
             Some(step) => {
@@ -77,7 +112,7 @@ impl<'a> Arguments<'a> {
                 placed.action = given.action;
                 placed.arguments.extend(given.arguments);
             }
-            None if call.action.text().contains('!') => placed.action = inside(&call.action),
+            None if call.action.text().contains('!') => placed.action = inside(&call.action)?,
             None => {}
         }
         Ok(placed)
@@ -88,10 +123,10 @@ impl<'a> Arguments<'a> {
     }
 
     /// `bound` has the names that a `with` binds around the text.
-    fn under(&self, text: &Span, bound: &[&str]) -> Span {
+    fn under(&self, text: &Span, bound: &[&str]) -> Result<Span> {
         // A name that no spec has is bound within the text itself.
         let could_capture = |name: &str| {
-            let is_known = || self.names.iter().any(|names| names.spec.uses_name(name));
+            let is_known = || self.common.names.iter().any(|names| names.spec.uses_name(name));
             if bound.contains(&name) {
                 self.mentioned.contains(name) || is_known()
             } else {
@@ -99,20 +134,22 @@ impl<'a> Arguments<'a> {
             }
         };
         if self.given.is_empty() || !names_in(text).any(|name| self.argument(name).is_some() || could_capture(name)) {
-            return text.clone();
+            return Ok(text.clone());
         }
+        let added = names_in(text).filter_map(|name| self.argument(name)).map(|argument| argument.text().len());
+        self.common.check_growth(added.sum(), text)?;
         let whole = self.argument(text.text());
         let mut replace = |name: &str| match self.argument(name) {
             Some(argument) if whole.is_some() => Some(Code::of(argument)),
             Some(argument) => Some(Code::of(argument).as_operand()),
             None => could_capture(name).then(|| code![self.renamed(name)]),
         };
-        Code::rewritten(text, &mut replace).into_span()
+        Ok(Code::rewritten(text, &mut replace).into_span())
     }
 
     fn renamed(&self, name: &str) -> String {
         let mut renamed = format!("{name}_own");
-        while self.mentioned.contains(&renamed) || !self.names.iter().all(|names| names.is_free(&renamed)) {
+        while self.mentioned.contains(&renamed) || !self.common.names.iter().all(|names| names.is_free(&renamed)) {
             renamed.push('_');
         }
         renamed

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::macros::Arguments;
+use super::macros::{Arguments, Common};
 use super::names::Names;
 use super::rewrite::significant;
 use crate::base::{Error, Limits, Name, Result, Span, counted};
@@ -72,15 +72,9 @@ impl Place {
 }
 
 pub fn routes(script: &Script, names: &[Names], limits: &Limits) -> Result<Vec<Route>> {
-    let mut unroller = Unroller {
-        macros: macros(script, names)?,
-        names,
-        limits,
-        route: Route::default(),
-        work: 0,
-        bytes: 0,
-        caption: None,
-    };
+    let common = &Common::new(names, limits);
+    let macros = macros(script, names)?;
+    let mut unroller = Unroller { macros, common, limits, route: Route::default(), work: 0, caption: None };
     unroller.outermost(&script.statements)?;
     let (shared, mut routes) = (unroller.route.clone(), Vec::<Route>::new());
     for statement in &script.statements {
@@ -88,7 +82,7 @@ pub fn routes(script: &Script, names: &[Names], limits: &Limits) -> Result<Vec<R
         if routes.iter().any(|route| route.branch.as_deref() == Some(name.text())) {
             return Err(Error::input(format!("there are two branches `{}`", name.text())).at(name).help("rename one"));
         }
-        unroller.spend(shared.items.len(), &statement.span)?;
+        unroller.spend(shared.items.len() + shared.skipped.len(), &statement.span)?;
         unroller.route = Route { branch: Some(name.text().into()), ..shared.clone() };
         unroller.outermost(&statement.body)?;
         routes.push(std::mem::take(&mut unroller.route));
@@ -133,11 +127,10 @@ fn macros<'a>(script: &'a Script, names: &[Names]) -> Result<Macros<'a>> {
 
 struct Unroller<'a> {
     macros: Macros<'a>,
-    names: &'a [Names],
+    common: &'a Common<'a>,
     limits: &'a Limits,
     route: Route,
     work: usize,
-    bytes: u64,
     /// Of a macro call, until a step takes it.
     caption: Option<String>,
 }
@@ -153,7 +146,7 @@ struct Scope<'a> {
 
 impl<'a> Unroller<'a> {
     fn outermost(&mut self, statements: &'a [Statement]) -> Result<()> {
-        let scope = Scope { arguments: Arguments::none(self.names), caller: None, calling: Vec::new(), depth: 0 };
+        let scope = Scope { arguments: Arguments::none(self.common), caller: None, calling: Vec::new(), depth: 0 };
         for statement in statements {
             use Kind::*;
             let owns =
@@ -185,21 +178,21 @@ impl<'a> Unroller<'a> {
             Kind::Declaration(_) | Kind::Variant(_) | Kind::Macro { .. } | Kind::Branch(_) => return Ok(()),
             Kind::Step(call) => return self.step(given.call(call)?, statement.caption.as_ref(), place, scope),
             Kind::Repeat(count) => {
-                let (count, scope) = (number(&given.text(count))?, deeper());
-                self.skip_if(count == 0, &statement.body, &scope);
+                let (count, scope) = (number(&given.text(count)?)?, deeper());
+                self.skip_if(count == 0, &statement.body, &scope)?;
                 self.afford(count, &statement.span)?;
                 return (0..count).try_for_each(|_| self.round(statement, &scope));
             }
             Kind::For { name, items } => {
-                let items = self.items(&given.text(items))?;
-                self.skip_if(items.is_empty(), &statement.body, scope);
+                let items = self.items(&given.text(items)?)?;
+                self.skip_if(items.is_empty(), &statement.body, scope)?;
                 return items.into_iter().try_for_each(|item| {
                     self.round(statement, &Scope { arguments: given.clone().with(name, item), ..deeper() })
                 });
             }
             Kind::While { condition, max } => {
-                let max = max.as_ref().map_or(Ok(DEFAULT_ROUNDS), |max| number(&given.text(max)))?;
-                self.push(place, ItemKind::While { condition: given.text(condition), max })?;
+                let max = max.as_ref().map_or(Ok(DEFAULT_ROUNDS), |max| number(&given.text(max)?))?;
+                self.push(place, ItemKind::While { condition: given.text(condition)?, max })?;
                 self.block(&statement.body, &deeper())?;
                 ItemKind::EndWhile
             }
@@ -213,7 +206,7 @@ impl<'a> Unroller<'a> {
             Kind::Seek { goal, within, using } => {
                 let using =
                     using.iter().map(|call| self.one_step(given.call(call)?, place, scope)).collect::<Result<_>>()?;
-                ItemKind::Seek { goal: given.text(goal), within: number(&given.text(within))?, using }
+                ItemKind::Seek { goal: given.text(goal)?, within: number(&given.text(within)?)?, using }
             }
             Kind::Scene(title) => ItemKind::Scene(title.clone()),
             Kind::Explore(explore) => ItemKind::Explore(*explore),
@@ -229,11 +222,6 @@ impl<'a> Unroller<'a> {
     }
 
     fn step(&mut self, call: Call, caption: Option<&String>, place: &Arc<Place>, scope: &Scope<'a>) -> Result<()> {
-        self.bytes += if scope.depth > 0 { call.span.text().len() as u64 } else { 0 };
-        if self.bytes > self.limits.max_file_bytes {
-            let what = format!("the unrolled steps have more than {} bytes", self.limits.max_file_bytes);
-            return Err(Error::limit(what, "--max-file-bytes"));
-        }
         let caption = match (self.caption.take(), caption) {
             (Some(outer), Some(own)) => Some(format!("{outer}: {own}")),
             (outer, own) => outer.or(own.cloned()),
@@ -257,7 +245,7 @@ impl<'a> Unroller<'a> {
             return refuse(message, "put them on the steps inside the macro");
         }
         let pairs = parameters.iter().zip(call.arguments);
-        let arguments = pairs.fold(Arguments::none(self.names), |all, (parameter, given)| all.with(parameter, given));
+        let arguments = pairs.fold(Arguments::none(self.common), |all, (parameter, given)| all.with(parameter, given));
         let calling = [&scope.calling[..], &[name]].concat();
         self.caption = caption;
         self.round(definition, &Scope { arguments, caller: Some(place.clone()), calling, depth: scope.depth + 1 })?;
@@ -291,13 +279,15 @@ impl<'a> Unroller<'a> {
         Ok((low..=high).map(|item| super::code![item.to_string()].written_at(text).into_span()).collect())
     }
 
-    fn skip_if(&mut self, is_skipped: bool, statements: &[Statement], scope: &Scope) {
+    fn skip_if(&mut self, is_skipped: bool, statements: &[Statement], scope: &Scope) -> Result<()> {
         for Statement { id, span, kind, body, .. } in statements.iter().filter(|_| is_skipped) {
             if matches!(kind, Kind::Step(_) | Kind::Assertion { .. } | Kind::Seek { .. }) {
                 self.route.skipped.push(Arc::new(Place { id: *id, span: span.clone(), caller: scope.caller.clone() }));
             }
-            self.skip_if(true, body, scope);
+            self.spend(1, span)?;
+            self.skip_if(true, body, scope)?;
         }
+        Ok(())
     }
 
     fn push(&mut self, place: &Arc<Place>, kind: ItemKind) -> Result<()> {

@@ -103,6 +103,12 @@ fn a_small_script_cannot_unroll_for_ever() {
         ("repeat 99999999999999999999999\n  Inc\nend", "--max-steps"),
         ("repeat 1000\nrepeat 1000\nrepeat 1000\nend\nend\nend", "--max-steps"),
         ("for k in 1..2000000000\nend", "--max-steps"),
+        (&format!("repeat 1000\nrepeat 0\n{}end\nend", "Inc\n".repeat(1000)), "--max-steps"),
+        (&format!("repeat 1000\n  expect x = 0{}\nend", " + 0".repeat(100)), "--max-file-bytes"),
+        (
+            &format!("macro wide(v)\n  expect x = v{0}\nend\nwide(0{1})", "+v".repeat(9000), "+0".repeat(9000)),
+            "add more than",
+        ),
         (&format!("{doubling}macro m40(v)\nend\nm0(1)"), "--max-file-bytes"),
     ];
     for (script, flag) in cases {
