@@ -7,8 +7,9 @@ use super::options::{self, SpecOptions, TextOrJson};
 use super::{output, paths, progress};
 use crate::base::{Limits, Result, Status};
 use crate::check::Checker;
+use crate::mutate::summary;
 use crate::mutate::{self, Choice};
-use crate::report::{json, mutants};
+use crate::report::json;
 
 #[derive(clap::Args)]
 #[command(
@@ -50,8 +51,8 @@ pub fn run(
     });
     progress::clear();
     output::print(&match format {
-        TextOrJson::Text => result.as_deref().map(mutants::text).unwrap_or_default(),
-        TextOrJson::Json => format!("{:#}\n", result.as_deref().map_or_else(json::refusal, mutants::json)),
+        TextOrJson::Text => result.as_deref().map(summary::text).unwrap_or_default(),
+        TextOrJson::Json => format!("{:#}\n", result.as_deref().map_or_else(json::refusal, summary::json)),
     })?;
     Ok(mutate::status(&result?))
 }

@@ -1,6 +1,7 @@
 //! Dropping the guards of a fix one at a time, to see which of them the witnesses need.
 
 mod guards;
+pub mod summary;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -9,7 +9,6 @@ pub mod github;
 pub mod json;
 pub mod junit;
 pub mod listing;
-pub mod mutants;
 pub mod reasons;
 pub mod seed;
 pub mod table;

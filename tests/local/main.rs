@@ -9,6 +9,7 @@ mod exporting;
 mod fetching;
 mod front;
 mod importing;
+mod layers;
 mod library;
 mod manual;
 mod mutate;

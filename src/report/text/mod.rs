@@ -14,7 +14,7 @@ use crate::plan::Outcome;
 use crate::record::Reason;
 use crate::verdict::{Run, Verdict};
 
-pub(super) const BOLD: Style = Style::new().bold();
+pub const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 const GREEN: Style = AnsiColor::Green.on_default();
 const RED: Style = AnsiColor::Red.on_default();
@@ -79,7 +79,7 @@ pub fn suite(all: &[Checked], detail: Detail) -> String {
     format!("{text}{gap}{}\n{passed} of {} passed\n", table(&rows), all.len())
 }
 
-pub(super) fn status_word(status: Status) -> (&'static str, Style) {
+pub fn status_word(status: Status) -> (&'static str, Style) {
     match status {
         Status::Pass => ("PASS", GREEN),
         Status::Fail => ("FAIL", RED),

@@ -3,12 +3,12 @@
 use anstyle::Style;
 use serde_json::{Value as Json, json};
 
-use super::json::FORMAT;
-use super::table::{cut, printable, table};
-use super::text::{BOLD, status_word};
+use super::{Mutant, Need, status};
 use crate::base::{Error, Status, counted};
-use crate::mutate::{self, Mutant, Need};
 use crate::plan::Code;
+use crate::report::json::FORMAT;
+use crate::report::table::{cut, printable, table};
+use crate::report::text::{BOLD, status_word};
 
 pub fn text(mutants: &[Mutant]) -> String {
     let mut text = String::new();
@@ -32,7 +32,7 @@ pub fn text(mutants: &[Mutant]) -> String {
         }
     }
     let needed = mutants.iter().filter(|mutant| mutant.need() == Need::Needed).count();
-    let (word, style) = status_word(mutate::status(mutants));
+    let (word, style) = status_word(status(mutants));
     format!(
         "{text}{}\n{style}{BOLD}{word}{BOLD:#} {needed} of {} needed\n",
         table(&rows),
@@ -59,7 +59,7 @@ pub fn json(mutants: &[Mutant]) -> Json {
             "witnesses": trials.collect::<Json>(),
         })
     });
-    json!({"format": FORMAT, "ok": mutate::status(mutants) == Status::Pass, "guards": each.collect::<Json>()})
+    json!({"format": FORMAT, "ok": status(mutants) == Status::Pass, "guards": each.collect::<Json>()})
 }
 
 fn word(need: Need) -> &'static str {
