@@ -48,9 +48,7 @@ pub fn relative(path: &Path, folder: &Path) -> PathBuf {
 
 /// The same by their names alone, for paths that start at one place and have no `..`.
 pub fn way(path: &Path, folder: &Path) -> PathBuf {
-    let shared = path.components().zip(folder.components()).take_while(|(left, right)| left == right).count();
-    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
-    let way: PathBuf = up.chain(path.components().skip(shared)).collect();
+    let way = pathdiff::diff_paths(path, folder).unwrap_or_else(|| path.to_owned());
     if way.as_os_str().is_empty() { ".".into() } else { way }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod cache;
 pub mod child;
+pub mod comment;
 mod error;
 pub mod files;
 pub mod interrupt;

@@ -32,8 +32,9 @@ enum Format {
 }
 
 pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
+    let project = Project::find(&limits)?;
     let paths =
-        arguments.selection.scripts(&arguments.paths, &arguments.specs.setting(limits)?, &Project::find(&limits)?)?;
+        arguments.selection.scripts(&arguments.paths, &arguments.specs.setting_in(&project, limits)?, &project)?;
     let (mut scripts, mut status) = (Vec::new(), Status::Pass);
     for path in paths {
         match Script::read(&path, &limits) {

@@ -57,8 +57,11 @@ pub enum TextOrJson {
 
 impl SpecOptions {
     pub fn setting(&self, limits: Limits) -> Result<Setting> {
-        let defaults = Project::find(&limits)?.defaults;
-        let libraries = [self.libraries.clone(), defaults.libraries].concat();
+        self.setting_in(&Project::find(&limits)?, limits)
+    }
+
+    pub fn setting_in(&self, Project { defaults, .. }: &Project, limits: Limits) -> Result<Setting> {
+        let libraries = [&self.libraries[..], &defaults.libraries].concat();
         if let Some(missing) = libraries.iter().find(|library| !library.exists()) {
             return Err(Error::input(format!("there is no library at {}", missing.display()))
                 .help("-I takes a folder or a jar"));
@@ -68,7 +71,7 @@ impl SpecOptions {
         let beside_tlc: Vec<PathBuf> =
             Some(beside_tlc.collect()).filter(|entries: &Vec<_>| entries.len() > 1).unwrap_or_default();
         let libraries = [libraries, beside_tlc].concat();
-        let sources = defaults.sources.into_iter().chain(self.sources.clone()).collect();
+        let sources = defaults.sources.clone().into_iter().chain(self.sources.clone()).collect();
         Ok(Setting { libraries, sources, fetch: self.fetch, ..Setting::new(limits) })
     }
 
@@ -80,7 +83,11 @@ impl SpecOptions {
 
 impl EngineOptions {
     pub fn checker(&self, limits: Limits) -> Result<Checker> {
-        let defaults = Project::find(&limits)?.defaults;
+        self.checker_in(&Project::find(&limits)?, limits)
+    }
+
+    pub fn checker_in(&self, project: &Project, limits: Limits) -> Result<Checker> {
+        let defaults = &project.defaults;
         let engines = Engines::find(self.engine.or(defaults.engine).unwrap_or_default(), self.specs.tlc.as_deref());
         Ok(Checker {
             variants: self.variants.clone(),
@@ -88,7 +95,7 @@ impl EngineOptions {
             timeout: self.timeout,
             keep_logs: self.keep_logs.clone(),
             progress: super::progress::reporter(),
-            ..Checker::new(self.specs.setting(limits)?, engines)
+            ..Checker::new(self.specs.setting_in(project, limits)?, engines)
         })
     }
 }

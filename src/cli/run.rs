@@ -78,7 +78,7 @@ fn check_all(arguments: &Arguments, limits: Limits) -> Result<Vec<Checked>> {
     let checker = Checker {
         requires_evidence: arguments.require_evidence || project.defaults.require_evidence,
         denies_warnings: arguments.deny_warnings || project.defaults.deny_warnings,
-        ..arguments.engines.checker(limits)?
+        ..arguments.engines.checker_in(&project, limits)?
     };
     let timings = arguments.record_timings.as_ref().map(|path| Timings::read(path, &limits)).transpose()?;
     let check = |path: PathBuf| {

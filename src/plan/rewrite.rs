@@ -5,6 +5,7 @@ use crate::base::Span;
 use crate::script::tokens::{Class, Token, advance, tokens};
 use crate::tla::operators;
 
+/// Only those that can stand in an expression: a macro or a loop may name its parameter `ACTION` or `STATE`.
 const RESERVED: &str = "BOOLEAN CASE CHOOSE DOMAIN ELSE ENABLED EXCEPT FALSE IF IN INSTANCE LAMBDA LET LOCAL OTHER \
                         RECURSIVE STRING SUBSET THEN TRUE UNCHANGED UNION WITH _";
 

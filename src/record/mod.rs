@@ -116,11 +116,15 @@ impl Record {
         self.nodes.iter().enumerate().map(|(number, (visit, node))| (number, visit, node))
     }
 
-    /// One run from the start to this node, the same whichever engine made the record.
-    pub fn path_to(&self, node: usize) -> Vec<usize> {
+    /// This node and those before it on one run, the same whichever engine made the record.
+    pub fn back_from(&self, node: usize) -> impl Iterator<Item = usize> {
         let parent =
             |&node: &usize| self.nodes[node].from.iter().map(|edge| edge.node).min_by_key(|&from| self.visit(from));
-        let mut path: Vec<usize> = std::iter::successors(Some(node), parent).collect();
+        std::iter::successors(Some(node), parent)
+    }
+
+    pub fn path_to(&self, node: usize) -> Vec<usize> {
+        let mut path: Vec<usize> = self.back_from(node).collect();
         path.reverse();
         path
     }

@@ -1,5 +1,7 @@
 //! Words, strings, brackets and comments: as much of TLA+'s lexis as a script's layout and its macros need.
 
+use crate::base::comment::block_end;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
     /// An identifier, keyword or number.
@@ -81,7 +83,7 @@ fn classify(text: &str) -> Option<(Class, usize)> {
     } else if text.starts_with(r"\*") {
         (Class::Comment, run(0, |character| character != '\n'))
     } else if text.starts_with("(*") {
-        closed(Class::Comment, comment_end(text.as_bytes()))
+        closed(Class::Comment, block_end(text.as_bytes(), 0))
     } else if let Some(symbol) = SYMBOLS.iter().find(|symbol| text.starts_with(**symbol)) {
         (Class::Symbol, symbol.len())
     } else if let Some((open, _)) = BRACKETS.iter().find(|(open, _)| text.starts_with(open)) {
@@ -105,16 +107,4 @@ fn string_end(text: &[u8]) -> Option<usize> {
         at += if text[at] == b'\\' { 2 } else { 1 };
     }
     Some(at + 1)
-}
-
-fn comment_end(text: &[u8]) -> Option<usize> {
-    let (mut depth, mut at) = (1, 2);
-    while depth > 0 {
-        match text.get(at..at + 2)? {
-            b"(*" => (depth, at) = (depth + 1, at + 2),
-            b"*)" => (depth, at) = (depth - 1, at + 2),
-            _ => at += 1,
-        }
-    }
-    Some(at)
 }

@@ -80,7 +80,7 @@ impl Timings {
     }
 
     fn key(&self, script: &Path) -> String {
-        let relative = pathdiff::diff_paths(files::real(script), files::real(files::folder_of(&self.path)));
-        relative.as_deref().unwrap_or(script).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        let way = files::way(&files::real(script), &files::real(files::folder_of(&self.path)));
+        way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     }
 }

@@ -1,5 +1,6 @@
 //! Comments and strings, which must be stepped over before anything else in TLA+ text can be found.
 
+use crate::base::comment::block_end;
 use crate::base::{Error, Result, Span};
 
 /// The text with a blank for each byte of a comment, so that offsets are kept.
@@ -44,17 +45,4 @@ pub fn string_end(text: &[u8], start: usize) -> usize {
             _ => at += 1,
         }
     }
-}
-
-fn block_end(text: &[u8], start: usize) -> Option<usize> {
-    let (mut depth, mut at) = (1, start + 2);
-    while depth > 0 {
-        match text[at..] {
-            [] => return None,
-            [b'(', b'*', ..] => (depth, at) = (depth + 1, at + 2),
-            [b'*', b')', ..] => (depth, at) = (depth - 1, at + 2),
-            _ => at += 1 + text[at + 1..].iter().take_while(|byte| !matches!(byte, b'(' | b'*')).count(),
-        }
-    }
-    Some(at)
 }

@@ -153,9 +153,7 @@ impl Ending {
 /// The point of the last step on the way to a node.
 fn last_step(record: &Record, node: usize) -> Option<usize> {
     let steps = record.visit(node).steps;
-    let parent =
-        |&node: &usize| record.node(node).from.iter().map(|edge| edge.node).min_by_key(|&from| record.visit(from));
-    let mut back = std::iter::successors(Some(node), parent).map(|node| record.visit(node));
+    let mut back = record.back_from(node).map(|node| record.visit(node));
     back.find(|visit| visit.steps < steps).map(|visit| visit.point)
 }
 
