@@ -4,7 +4,7 @@ use crate::base::{Limits, SourceFile};
 use crate::import::Trace;
 use crate::plan::{Setting, Witness};
 use crate::script::{self, Script};
-use crate::tla::Config;
+use crate::tla::{Config, Loader};
 use crate::value;
 
 /// Low enough for libFuzzer's stack, and for many inputs a second.
@@ -32,6 +32,19 @@ pub fn script(text: &str) {
     }
     let plans = SETTING.with(|setting| Witness::load(script, setting)).and_then(|witness| witness.plans());
     drop(plans.map_err(|error| error.render()));
+}
+
+/// Loads a module, and reads its definitions as next-state relations and as temporal formulas.
+pub fn module(text: &str) {
+    let file = SourceFile::new("Fuzz.tla", &format!("---- MODULE Fuzz ----\n{text}\n===="));
+    let spec = match Loader::new(LIMITS).load(file, &[]) {
+        Ok(spec) => spec,
+        Err(error) => return drop(error.render()),
+    };
+    for definition in spec.root().definitions().iter().filter(|definition| definition.parameters.is_empty()) {
+        spec.call_sites(&definition.body, &[]);
+        drop(spec.temporal_parts(&definition.body, &[]));
+    }
 }
 
 pub fn cfg(text: &str) {
