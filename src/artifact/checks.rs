@@ -114,13 +114,23 @@ impl Folder<'_, '_> {
     fn of_run(&mut self, verdict: &Verdict) -> Result<Vec<Check>> {
         let Run { plan, ending, search, .. } = self.run;
         let trace = Trace::new(plan, verdict.witness.description.title.as_deref())?;
-        let mut whole = self.add(&trace.model, ending.sentence(plan).replace('`', ""))?;
-        whole.needs_new_tlc |= trace.composes;
-        whole.flags.extend(emit::tlc_flags(plan).iter().map(|flag| format!(" {flag}")));
+        let add = |folder: &mut Self, model: &Model, claim: String| {
+            let check = folder.add(model, claim)?;
+            Ok(Check { needs_new_tlc: check.needs_new_tlc || trace.composes, ..check })
+        };
+        // A walk says nothing of steps that cannot be taken, so a simulation has a cfg for those alone.
+        let steps_alone =
+            plan.search().filter(|(settings, _)| settings.simulate).and(trace.model.second_config.clone());
+        let steps_alone = steps_alone.map(|config| Model { config, ..trace.model.clone() });
+        let claim = ending.sentence(plan).replace('`', "");
         let findings = search.as_ref().map(|search| &search.findings);
         let Some(((settings, _), findings)) = plan.search().zip(findings) else {
-            return self.for_each_fault(whole, &trace.model, &ending.violated, &|_| Some(ending.step));
+            let model = steps_alone.as_ref().unwrap_or(&trace.model);
+            let whole = add(self, model, claim)?;
+            return self.for_each_fault(whole, model, &ending.violated, &|_| Some(ending.step));
         };
+        let mut whole = add(self, &trace.model, claim)?;
+        whole.flags.extend(emit::tlc_flags(plan).iter().map(|flag| format!(" {flag}")));
         whole.java = FOR_THROUGHPUT.into();
         if let (Some(budget), Outcome::FindsNothing) = (settings.budget, ending.outcome) {
             whole.java += &format!(" -Dtlc2.TLC.stopAfter={}", budget.as_secs().max(1));
@@ -139,6 +149,9 @@ impl Folder<'_, '_> {
         };
         let all: Vec<usize> = (0..plan.variant.checks.len()).collect();
         let mut checks = self.for_each_fault(whole, &trace.model, &all, &step)?;
+        if let Some(model) = &steps_alone {
+            checks.insert(0, add(self, model, format!("{} gets to its simulation", plan.name()))?);
+        }
         // Its count would depend on whether the symmetry could be used.
         if findings.extent == Extent::Complete && findings.found.is_empty() && plan.variant.bounds.symmetry.is_none() {
             checks.push(self.of_count(settings, findings.distinct, &trace.model.name)?);
@@ -197,6 +210,7 @@ impl Folder<'_, '_> {
         let mut model = emit::search(&Quest::new(plan, settings, Vec::from_iter(starts), None), 0)?;
         let name = trace_module.replacen("MCtrace", "MCsearch", 1);
         model.module = SourceFile::new(&name, &model.module.text.replacen(&model.name, &name, 1));
+        model.config = SourceFile::new(format!("{name}.cfg"), &model.config.text);
         model.name = name;
         let check = self.add(&model, format!("the search of {} has {}", plan.name(), counted(states, "state")))?;
         Ok(Check {
@@ -235,7 +249,7 @@ impl Folder<'_, '_> {
 
     /// A check in which TLC must report no error.
     fn add(&mut self, model: &Model, claim: String) -> Result<Check> {
-        let (variant, config) = (&self.run.plan.variant, format!("{}.cfg", model.name));
+        let (variant, config) = (&self.run.plan.variant, model.config.path.to_string_lossy().into_owned());
         self.write(&format!("{}.tla", model.name), &model.module.text)?;
         self.write(&config, &model.config.text)?;
         Ok(Check {

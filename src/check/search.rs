@@ -122,7 +122,8 @@ impl Attempt<'_> {
         verdict::check_search_agreement(quest.plan, &embedded, &on_tlc, counts_agree)?;
         let merit = |findings: &Findings| {
             let is_answered = findings.extent == Extent::Stopped;
-            (is_answered, !findings.found.is_empty(), findings.extent == Extent::Complete)
+            let has_set_out = findings.extent != Extent::Budget || findings.distinct > 1;
+            (is_answered, !findings.found.is_empty(), findings.extent == Extent::Complete, has_set_out)
         };
         Ok(match merit(&embedded).cmp(&merit(&on_tlc)) {
             std::cmp::Ordering::Equal => embedded,

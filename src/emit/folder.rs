@@ -23,7 +23,7 @@ pub fn layout(models: &[(&Variant, Model)]) -> Result<Layout> {
     let mut shared = Some(Layout::new());
     let mut apart = Layout::new();
     for (variant, model) in models {
-        for file in [&model.module, &model.config].into_iter().chain(&model.distributed) {
+        for file in [&model.module, &model.config].into_iter().chain(&model.second_config) {
             if generated.insert(file.path.clone(), file.text.clone()).is_some_and(|other| other != file.text) {
                 let error = Error::input(format!("two modules would be named {}", model.name)).at(&variant.span);
                 return Err(error.help("rename a variant, branch or seed"));

@@ -16,7 +16,8 @@ type Section = (&'static str, Vec<String>);
 pub struct Onward {
     /// The script's steps and the search's, with nothing that watches over them.
     next: String,
-    pub step: String,
+    /// The search's step, if the watched behaviour takes it.
+    pub watched_step: Option<String>,
     sections: Vec<Section>,
     is_walk: bool,
 }
@@ -58,7 +59,7 @@ impl Onward {
         }
         let scripted = if loops { format!("{steps} \\/ {turns}") } else { steps.clone() };
         let next = listed.define(variant, "StepsThenSearch", code![format!("{scripted} \\/ {explore}")]);
-        Some(Self { next, step: explore, sections, is_walk: settings.simulate })
+        Some(Self { next, watched_step: (!settings.simulate).then_some(explore), sections, is_walk: settings.simulate })
     }
 
     /// What watches over the script needs TLC's registers, which neither a walk nor a remote worker can rely on.
@@ -74,12 +75,13 @@ impl Onward {
         let plain = [("INIT", vec![words.start.clone()]), ("NEXT", vec![self.next])];
         let mut unwatched = [&plain, checks, &self.sections].concat();
         unwatched.iter_mut().for_each(|(_, names)| names.retain(|name| *name != words.completion));
-        if self.is_walk {
-            return Model::new(name, module, bindings, &unwatched);
-        }
-        let distributed = Model::new(format!("{name}_distributed"), Code::default(), bindings, &unwatched)?.config;
-        let model = Model::new(name, module, bindings, &[&words.behaviour(), checks, &self.sections].concat())?;
-        Ok(Model { distributed: Some(distributed), ..model })
+        let watched = [&words.behaviour(), checks].concat();
+        let (first, suffix, second) = match self.is_walk {
+            true => (unwatched, "steps", watched),
+            false => ([watched, self.sections].concat(), "distributed", unwatched),
+        };
+        let second = Model::new(format!("{name}_{suffix}"), Code::default(), bindings, &second)?.config;
+        Ok(Model { second_config: Some(second), ..Model::new(name, module, bindings, &first)? })
     }
 }
 
@@ -93,7 +95,8 @@ pub fn tlc_flags(plan: &Plan) -> Vec<String> {
 }
 
 pub fn simulation_flags(walks: Walks, depth: usize) -> Vec<String> {
-    let traces = walks.traces.unwrap_or(u64::MAX).min(i64::MAX as u64);
+    // TLC 2.15 reads the number as a 32-bit integer.
+    let traces = walks.traces.unwrap_or(u64::MAX).min(i32::MAX as u64);
     let flags = format!("-simulate num={traces} -depth {depth} -seed {}", walks.rng & i64::MAX as u64);
     flags.split(' ').map(str::to_owned).collect()
 }
@@ -101,16 +104,14 @@ pub fn simulation_flags(walks: Walks, depth: usize) -> Vec<String> {
 /// What the module's heading says of its search.
 pub fn advice(plan: &Plan, module: &str) -> String {
     let Some((settings, _)) = plan.search() else { return String::new() };
-    let mut lines = vec![if settings.simulate {
-        "After the steps it walks at random. A walk that stops short of the script's end is not reported.".to_owned()
-    } else {
+    let mut lines = Vec::from_iter((!settings.simulate).then(|| {
         format!(
             "After the steps it searches. For several workers or machines, use {module}_distributed.cfg, which does\n\
              not report a script that stops short:\n    \
              java -cp tla2tools.jar tlc2.tool.distributed.TLCServer -deadlock -config {module}_distributed {module}\n    \
              java -cp tla2tools.jar tlc2.tool.distributed.TLCWorker HOST"
         )
-    }];
+    }));
     let is_bounded = settings.depth.is_some() && !settings.simulate;
     lines
         .extend(is_bounded.then(|| "With several workers, TLC may miss states that lie just within the depth.".into()));

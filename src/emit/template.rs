@@ -33,8 +33,8 @@ pub struct Model {
     pub name: String,
     pub module: Arc<SourceFile>,
     pub config: Arc<SourceFile>,
-    /// A second cfg, for TLC on several machines.
-    pub distributed: Option<Arc<SourceFile>>,
+    /// That of a search on several machines, or of a simulation's steps alone.
+    pub second_config: Option<Arc<SourceFile>>,
 }
 
 /// A user's text reaches a template only as one of these, so the template never reads it.
@@ -78,7 +78,7 @@ impl Model {
         Ok(Self {
             module: module.into_file(&format!("{name}.tla")),
             config: config.into_file(&format!("{name}.cfg")),
-            distributed: None,
+            second_config: None,
             name,
         })
     }

@@ -121,7 +121,7 @@ impl Trace {
             "loops": loops,
             "composition": composes,
             "counters": counters,
-            "explore": onward.as_ref().map(|onward| &onward.step),
+            "explore": onward.as_ref().and_then(|onward| onward.watched_step.as_ref()),
             "heading": blocks.add(comment(&heading(plan, title, &name, &words))),
             "preamble": blocks.add(preamble.code),
             "variables": blocks.add(all_variables(variant)),
@@ -223,19 +223,15 @@ fn one_of(words: &Vocabulary, actions: &[(usize, String)]) -> Code {
 }
 
 fn heading(plan: &Plan, title: Option<&str>, module: &str, words: &Vocabulary) -> String {
-    let variant = &plan.variant;
-    let expected = match (outcome(plan), &plan.declared) {
-        (Outcome::Violates, Some(declared)) => {
-            let names: Vec<&str> = declared.violated.iter().map(|&check| &*variant.checks[check].name).collect();
-            format!("TLC must report a violation of {}.", names.join(" or "))
-        }
-        (Outcome::Deadlocks, _) => "TLC must report a violation of NoDeadlock.".into(),
-        (Outcome::Blocks, _) => {
-            "TLC must report no error, which shows that the script blocks where it is declared to.".into()
-        }
-        _ => "TLC must report no error, which shows that every step was taken.".into(),
+    let expected = match plan.search().is_some_and(|(settings, _)| settings.simulate) {
+        true => format!(
+            "After the steps it walks at random, and a walk that stops short of them is no error. This takes them alone:\n    \
+             java -cp tla2tools.jar tlc2.TLC -config {module}_steps {module}\n{}",
+            expectation(plan, scripted_outcome(plan))
+        ),
+        false => expectation(plan, outcome(plan)),
     };
-    let script = variant.names.script();
+    let script = plan.variant.names.script();
     let flags: String = onward::tlc_flags(plan).iter().map(|flag| format!("{flag} ")).collect();
     let title = title.map_or(String::new(), |title| format!("{title}\n\n"));
     format!(
@@ -246,4 +242,18 @@ fn heading(plan: &Plan, title: Option<&str>, module: &str, words: &Vocabulary) -
         words.completion,
         onward::advice(plan, module),
     )
+}
+
+fn expectation(plan: &Plan, outcome: Outcome) -> String {
+    match (outcome, &plan.declared) {
+        (Outcome::Violates, Some(declared)) => {
+            let names: Vec<&str> = declared.violated.iter().map(|&check| &*plan.variant.checks[check].name).collect();
+            format!("TLC must report a violation of {}.", names.join(" or "))
+        }
+        (Outcome::Deadlocks, _) => "TLC must report a violation of NoDeadlock.".into(),
+        (Outcome::Blocks, _) => {
+            "TLC must report no error, which shows that the script blocks where it is declared to.".into()
+        }
+        _ => "TLC must report no error, which shows that every step was taken.".into(),
+    }
 }

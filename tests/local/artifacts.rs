@@ -181,3 +181,20 @@ fn users_text_stays_text_and_no_author_is_invented() {
     let names = "  - family-names: \"Family\"\n    given-names: \"Given\"\n  - name: \"A: group\"\nlicense: \"MIT\"\n";
     assert!(read(root.path().join("cited/CITATION.cff")).ends_with(names));
 }
+
+#[test]
+fn the_steps_before_a_simulation_are_checked_apart_from_its_walks() {
+    let root = tempfile::tempdir().unwrap();
+    let script = "spec Bank\nconst Recheck = TRUE\ninvariant NoOverdraft\nApprove(\"atm\")\nApprove(\"web\")\n\
+                  explore simulate depth 3 budget 1s\nthen finds nothing\n";
+    let bundle = untried(root.path(), script);
+    assert!(
+        exits_with(0, run_sh(&bundle).env("TLA2TOOLS", tlc_jar())).ends_with("PASS: 2 of 2 checks are as expected\n")
+    );
+    forge(&bundle, "models/my_1/MCtrace_main.tla", "/\\ Approve(\"web\")", "/\\ Pay(\"web\")");
+    let said = exits_with(1, run_sh(&bundle).env("TLA2TOOLS", tlc_jar()));
+    assert!(
+        said.contains("DIFFERS  my_1: main gets to its simulation") && said.contains("ScriptRunsToItsEnd"),
+        "{said}"
+    );
+}

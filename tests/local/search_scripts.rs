@@ -90,6 +90,7 @@ fn cases_of_each_engine() -> Vec<(&'static str, Value, &'static str)> {
         ("invariant Fine; Right; explore depth 4; then deadlocks", json!({"ok": true, "step": 5}), ""),
         ("invariant Nearish; explore simulate depth 9; then violates Nearish", json!({"ok": true}), ""),
         ("invariant Nearish; explore simulate depth 2 traces 50; then finds nothing; require states >= 6", nothing, ""),
+        ("invariant Nearish; explore simulate depth 9 budget 1h; then violates Nearish", json!({"ok": true}), ""),
         ("invariant Fine; next Endless; explore budget 1s; then holds", fails("finds nothing"), "used up its budget"),
     ]
 }
@@ -187,6 +188,7 @@ fn a_budget_ends_one_long_evaluation_and_passes_nothing_that_it_did_not_try() {
         ),
         ("embedded", format!("next Right /\\ (x = 2 => {forever})\nexplore budget 2s"), 0, "finds nothing"),
         ("tlc", "next Endless\nexplore budget 1ms".into(), 3, "before it met a new state"),
+        ("both", "next Endless\nexplore budget 200ms".into(), 0, "did not get as far"),
     ] {
         let folder = folder(&[("a.witness", &format!("spec Walk\ninvariant Fine\n{lines}\nthen finds nothing\n"))]);
         let said = exits_with(status, &mut command(folder.path(), &format!("run a.witness --engine {engine}")));
