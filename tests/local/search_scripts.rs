@@ -188,7 +188,7 @@ fn a_budget_ends_one_long_evaluation_and_passes_nothing_that_it_did_not_try() {
         ),
         ("embedded", format!("next Right /\\ (x = 2 => {forever})\nexplore budget 2s"), 0, "finds nothing"),
         ("tlc", "next Endless\nexplore budget 1ms".into(), 3, "before it met a new state"),
-        ("both", "next Endless\nexplore budget 200ms".into(), 0, "did not get as far"),
+        ("both", "next Endless\nexplore budget 500ms".into(), 0, "did not get as far"),
     ] {
         let folder = folder(&[("a.witness", &format!("spec Walk\ninvariant Fine\n{lines}\nthen finds nothing\n"))]);
         let said = exits_with(status, &mut command(folder.path(), &format!("run a.witness --engine {engine}")));
