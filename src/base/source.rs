@@ -58,8 +58,10 @@ impl SourceFile {
         Ok(Self::new(path, &std::fs::read_to_string(path).map_err(unreadable)?))
     }
 
+    /// Widened to whole characters, so that `at..at + 1` marks any one.
     pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
-        Span { file: Arc::clone(self), start: range.start as u32, end: range.end as u32 }
+        let (start, end) = (self.text.floor_char_boundary(range.start), self.text.ceil_char_boundary(range.end));
+        Span { file: Arc::clone(self), start: start as u32, end: end as u32 }
     }
 
     pub fn whole(self: &Arc<Self>) -> Span {

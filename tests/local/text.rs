@@ -12,6 +12,7 @@ fn a_slip_of_indentation_cannot_swallow_a_statement() {
     refuses("Inc (* open", "5: this comment is never closed");
     refuses("define A == 1 ====", "5: a script is not a module");
     refuses("Inc\nend", "6: this `end` closes nothing");
+    refuses("expect x = 0⟩", "5: this `⟩` closes nothing");
 }
 
 #[test]
