@@ -13,6 +13,7 @@ pub mod tokens;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use parse::Line;
 pub use parse::{call, tuple, unquoted};
 pub use syntax::*;
@@ -32,10 +33,12 @@ impl Script {
 
     /// The texts of `open`, whose paths are canonical, stand in for the included files with those paths.
     pub fn parse_among(file: Arc<SourceFile>, open: &[Arc<SourceFile>], limits: &Limits) -> Result<Self> {
-        let mut reader = Reader { limits, open, files: Vec::new(), including: Vec::new(), count: 0, bytes: 0 };
-        let statements = reader.file(file, 0)?;
+        let real = std::fs::canonicalize(&file.path).unwrap_or_default();
+        let files = IndexMap::from([(file.path.clone(), (file.clone(), real.clone()))]);
+        let mut reader = Reader { limits, open, files, including: vec![real], count: 0, bytes: 0 };
+        let statements = reader.file(&file, 0)?;
         placement::check(&statements)?;
-        Ok(Self { files: reader.files, statements })
+        Ok(Self { files: reader.files.into_values().map(|(file, _)| file).collect(), statements })
     }
 }
 
@@ -49,7 +52,8 @@ impl Location {
 struct Reader<'a> {
     limits: &'a Limits,
     open: &'a [Arc<SourceFile>],
-    files: Vec<Arc<SourceFile>>,
+    /// By the path under which each is included, with its canonical path. Each is read once.
+    files: IndexMap<PathBuf, (Arc<SourceFile>, PathBuf)>,
     including: Vec<PathBuf>,
     count: usize,
     bytes: u64,
@@ -57,12 +61,8 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     /// `depth` is the number of blocks around the file.
-    fn file(&mut self, file: Arc<SourceFile>, depth: usize) -> Result<Vec<Statement>> {
-        let chunks = layout::chunks(&file, self.limits)?;
-        self.including.push(std::fs::canonicalize(&file.path).unwrap_or_default());
-        if self.files.iter().all(|known| known.path != file.path) {
-            self.files.push(file);
-        }
+    fn file(&mut self, file: &Arc<SourceFile>, depth: usize) -> Result<Vec<Statement>> {
+        let chunks = layout::chunks(file, self.limits)?;
         let mut top = Vec::new();
         let mut open: Vec<Statement> = Vec::new();
         for layout::Chunk { span, caption } in chunks {
@@ -99,7 +99,6 @@ impl Reader<'_> {
             };
             open.last_mut().map_or(&mut top, |block| &mut block.body).extend(finished);
         }
-        self.including.pop();
         match open.last() {
             Some(block) => Err(Error::input("this block is never closed").at(&block.span).help("add its `end`")),
             None => Ok(top),
@@ -115,7 +114,11 @@ impl Reader<'_> {
 
     fn include(&mut self, location: &Location, depth: usize) -> Result<Vec<Statement>> {
         let path = location.beside_script();
-        if std::fs::canonicalize(&path).is_ok_and(|real| self.including.contains(&real)) {
+        let (file, real) = self.read(&path).map_err(|error| {
+            let help = error.hint().unwrap_or("a path is relative to the file that it stands in").to_owned();
+            error.at(&location.span).help(help)
+        })?;
+        if self.including.contains(&real) {
             let error = Error::input(format!("{} includes itself", path.display())).at(&location.span);
             return Err(error.help("move what the files share into a third one"));
         }
@@ -123,17 +126,25 @@ impl Reader<'_> {
             let what = format!("includes nest more than {} deep", self.limits.max_include_depth);
             return Err(Error::limit(what, "--max-include-depth").at(&location.span));
         }
-        let open = self.open.iter().find(|open| std::fs::canonicalize(&path).is_ok_and(|real| real == open.path));
-        let file = open.cloned().map_or_else(|| SourceFile::read(&path, self.limits), Ok).map_err(|error| {
-            let help = error.hint().unwrap_or("a path is relative to the file that it stands in").to_owned();
-            error.at(&location.span).help(help)
-        })?;
         self.bytes += file.text.len() as u64;
         if self.bytes > self.limits.max_file_bytes {
             let what = format!("the included text has more than {} bytes", self.limits.max_file_bytes);
             return Err(Error::limit(what, "--max-file-bytes").at(&location.span));
         }
-        self.file(file, depth)
+        self.including.push(real);
+        let statements = self.file(&file, depth);
+        self.including.pop();
+        statements
+    }
+
+    fn read(&mut self, path: &Path) -> Result<(Arc<SourceFile>, PathBuf)> {
+        if !self.files.contains_key(path) {
+            let real = std::fs::canonicalize(path).unwrap_or_default();
+            let open = self.open.iter().find(|open| open.path == real).cloned();
+            let file = open.map_or_else(|| SourceFile::read(path, self.limits), Ok)?;
+            self.files.insert(path.to_owned(), (file, real));
+        }
+        Ok(self.files[path].clone())
     }
 }
 
