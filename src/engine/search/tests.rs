@@ -27,7 +27,8 @@ Rotation == LET a == CHOOSE p \in P : TRUE  b == CHOOSE p \in P \ {a} : TRUE  c 
             IN {a :> b @@ b :> c @@ c :> a}
 ====";
 
-fn prepare(config: &str, limits: Limits) -> (Arc<Model>, Search) {
+fn prepare(config: &str) -> (Arc<Model>, Search) {
+    let limits = Limits::DEFAULT;
     let text = format!("CONSTANT P = {{a, b, c}} {config}");
     let config = Config::parse(&SourceFile::new("M.cfg", &text), &limits).unwrap();
     let spec = Loader::new(limits).load(SourceFile::new("M.tla", SPEC), &[]).unwrap();
@@ -38,7 +39,7 @@ fn prepare(config: &str, limits: Limits) -> (Arc<Model>, Search) {
 
 /// Also checks that the number of workers changes nothing.
 fn search(config: &str, adjust: impl Fn(&mut Search)) -> Searched {
-    let (model, mut search) = prepare(config, Limits::DEFAULT);
+    let (model, mut search) = prepare(config);
     adjust(&mut search);
     let [alone, together] = [1, 3].map(|workers| Search { workers, ..search.clone() }.run(&model, &()).unwrap());
     assert_eq!(format!("{alone:?}"), format!("{together:?}"));
@@ -102,16 +103,16 @@ fn a_symmetry_counts_graphs_up_to_renaming() {
     assert_eq!(count("CONSTANT P = {a, b, c, d, e} INIT NoEdges NEXT Join SYMMETRY Renamings"), 34);
     assert_eq!(count("INIT NoEdges NEXT Point SYMMETRY Renamings"), 104);
     assert_eq!(count("INIT NoEdges NEXT Point SYMMETRY Rotation"), (512 + 8 + 8) / 3);
-    let (model, wrong) = prepare("INIT NoEdges NEXT Point SYMMETRY P", Limits::DEFAULT);
+    let (model, wrong) = prepare("INIT NoEdges NEXT Point SYMMETRY P");
     assert!(wrong.run(&model, &()).unwrap_err().message().contains("permutations of model values"));
 }
 
 #[test]
 fn a_search_that_is_cut_short_is_never_complete() {
-    let (model, endless) = prepare("INIT Init NEXT Endless", Limits::DEFAULT);
+    let (model, endless) = prepare("INIT Init NEXT Endless");
     let budget = Some(Duration::from_millis(20));
     assert_eq!(Search { budget, ..endless }.run(&model, &()).unwrap().ending, Ending::Budget);
-    let (model, faulty) = prepare("INIT Init NEXT Faulty", Limits::DEFAULT);
+    let (model, faulty) = prepare("INIT Init NEXT Faulty");
     assert_eq!(faulty.run(&model, &()).unwrap_err().kind(), ErrorKind::BadInput);
 }
 
@@ -142,7 +143,7 @@ fn an_observer_sees_each_state_once_and_every_step() {
             Ok(())
         }
     }
-    let ((model, search), counter) = (prepare("INIT Init NEXT Grid", Limits::DEFAULT), Counter::default());
+    let ((model, search), counter) = (prepare("INIT Init NEXT Grid"), Counter::default());
     search.run(&model, &counter).unwrap();
     assert_eq!(counter.0.map(AtomicU64::into_inner), [10_000, 19_800]);
 }
