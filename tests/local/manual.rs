@@ -72,6 +72,7 @@ fn every_command_prints_what_the_other_pages_show() {
 fn the_stated_limits_are_the_programs() {
     let help = crate::support::exits_with(0, tlawitness().args(["run", "--help"]));
     let page = std::fs::read_to_string(in_repository("docs/limits.md")).unwrap();
+    let page = page.split("\n## ").next().unwrap();
     let flags: Vec<&str> = help.split(" --max-").skip(1).collect();
     assert_eq!(flags.len(), page.matches("\n| `--max-").count());
     for flag in flags {
