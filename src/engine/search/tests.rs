@@ -112,6 +112,13 @@ fn a_search_that_is_cut_short_is_never_complete() {
     let (model, endless) = prepare("INIT Init NEXT Endless");
     let budget = Some(Duration::from_millis(20));
     assert_eq!(Search { budget, ..endless }.run(&model, &()).unwrap().ending, Ending::Budget);
+    // The limit holds for initial states too, so those come from a model with room.
+    let (roomy, Search { starts, .. }) = prepare("INIT Init NEXT Endless");
+    let limits = Limits { max_memory: 1, ..Limits::DEFAULT };
+    let model = Model::new(roomy.spec().clone(), roomy.bindings(), limits).unwrap();
+    let next = model.spec().expression(&SourceFile::new("next", "Endless").whole()).unwrap();
+    let endless = Search::new(starts, model.compile(&next).unwrap());
+    assert_eq!(endless.run(&model, &()).unwrap_err().kind(), ErrorKind::NoVerdict);
     let (model, faulty) = prepare("INIT Init NEXT Faulty");
     assert_eq!(faulty.run(&model, &()).unwrap_err().kind(), ErrorKind::BadInput);
 }
