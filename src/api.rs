@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::base::{Error, Limits, Result};
-use crate::check::{Checker, Choice, Engines};
-use crate::plan::{self, Outcome, Setting};
-use crate::report::{self, Checked};
+use base::{Error, Limits, Result};
+
+use crate::output::report::{self, Checked};
+use crate::witness::check::{Checker, Choice, Engines};
+use crate::witness::plan::{self, LoadOptions, Outcome};
 
 /// How a witness is loaded and run. Neither the environment's `TLAWITNESS_TLC` nor a `tlawitness.toml` is read.
 #[derive(Clone, Debug, Default)]
@@ -76,9 +77,12 @@ impl Witness {
         let (path, limits) = (path.as_ref().to_owned(), Limits::DEFAULT);
         let threads = rayon::ThreadPoolBuilder::new().stack_size(limits.stack_bytes()).build();
         let threads = threads.map_err(|cause| Error::no_verdict(format!("cannot start a thread: {cause}")))?;
-        let setting =
-            Setting { libraries: options.libraries.clone(), sources: options.sources.clone(), ..Setting::new(limits) };
-        let checker = Checker::new(setting, Engines::find(options.engine, options.tlc.as_deref()));
+        let load_options = LoadOptions {
+            libraries: options.libraries.clone(),
+            sources: options.sources.clone(),
+            ..crate::host::load_options(limits)
+        };
+        let checker = Checker::new(load_options, Engines::find(options.engine, options.tlc.as_deref()));
         let loaded = threads.install(|| checker.load_file(&path))?;
         Ok(Self { path, loaded, checker, threads })
     }
@@ -100,7 +104,7 @@ impl Witness {
 }
 
 impl Run {
-    fn of(run: &crate::verdict::Run) -> Self {
+    fn of(run: &crate::witness::verdict::Run) -> Self {
         Self {
             variant: run.plan.variant.name.to_string(),
             branch: run.plan.branch.as_deref().map(str::to_owned),
@@ -108,7 +112,7 @@ impl Run {
             step: run.ending.step,
             violated: run.violated().into_iter().map(str::to_owned).collect(),
             distinct_states: run.distinct_states,
-            confirmed_by_tlc: run.engines.contains(&crate::record::Engine::Tlc),
+            confirmed_by_tlc: run.engines.contains(&crate::witness::record::Engine::Tlc),
         }
     }
 }

@@ -1,17 +1,18 @@
 //! What the targets in `fuzz/` call. Any input may be refused; none may panic or hang.
 
-use crate::base::{Limits, SourceFile};
-use crate::import::Trace;
-use crate::plan::{Setting, Witness};
-use crate::script::{self, Script};
-use crate::tla::{Config, Loader};
-use crate::value;
+use base::{Limits, SourceFile};
+use tla::{Config, Loader};
+use value;
+
+use crate::tools::import::Trace;
+use crate::witness::plan::{LoadOptions, Witness};
+use crate::witness::script::{self, Script};
 
 /// Low enough for libFuzzer's stack, and for many inputs a second.
 const LIMITS: Limits = Limits { max_nesting: 40, max_steps: 200, max_file_bytes: 1 << 16, ..Limits::DEFAULT };
 
 thread_local! {
-    static SETTING: Setting = Setting::new(LIMITS);
+    static SETTING: LoadOptions = crate::host::load_options(LIMITS);
 }
 
 /// Parses and formats a script, and plans it against the toy spec.
@@ -22,7 +23,7 @@ pub fn script(text: &str) {
     }
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/specs/fuzz.witness");
     let file = SourceFile::new(path, &format!("spec Toy\nvalues a, b, Nobody, ...\n{text}"));
-    let script = match Script::parse(file.clone(), &LIMITS) {
+    let script = match Script::parse(&system::System, file.clone(), &LIMITS) {
         Ok(script) => script,
         Err(error) => return drop(error.render()),
     };
@@ -30,14 +31,14 @@ pub fn script(text: &str) {
         let twice = script::format::format(&SourceFile::new(path, &once), &LIMITS);
         assert_eq!(twice.ok(), Some(once));
     }
-    let plans = SETTING.with(|setting| Witness::load(script, setting)).and_then(|witness| witness.plans());
+    let plans = SETTING.with(|load_options| Witness::load(script, load_options)).and_then(|witness| witness.plans());
     drop(plans.map_err(|error| error.render()));
 }
 
 /// Loads a module, and reads its definitions as next-state relations and as temporal formulas.
 pub fn module(text: &str) {
     let file = SourceFile::new("Fuzz.tla", &format!("---- MODULE Fuzz ----\n{text}\n===="));
-    let spec = match Loader::new(LIMITS).load(file, &[]) {
+    let spec = match Loader::new(system::host(), LIMITS).load(file, &[]) {
         Ok(spec) => spec,
         Err(error) => return drop(error.render()),
     };

@@ -16,34 +16,36 @@
 //! # Ok::<(), tlawitness::Error>(())
 //! ```
 
+#![cfg_attr(
+    not(feature = "native"),
+    allow(dead_code, unused_imports, reason = "the tools use more of the core than a page does")
+)]
+
+// Each of these imports only from those above it.
+mod witness;
+
+mod output;
+
+#[cfg(feature = "native")]
+#[allow(clippy::disallowed_methods)]
+mod host;
+
+#[cfg(feature = "native")]
+#[allow(clippy::disallowed_methods)]
+mod tools;
+
+#[cfg(feature = "native")]
+#[allow(clippy::disallowed_methods)]
 mod api;
-mod artifact;
-mod author;
-mod base;
-mod check;
+#[cfg(feature = "native")]
+#[allow(clippy::disallowed_methods)]
 #[doc(hidden)]
 pub mod cli;
-mod emit;
-mod engine;
-mod export;
-mod fetch;
 #[cfg(fuzzing)]
 pub mod fuzzing;
-mod import;
-mod lsp;
-mod mutate;
-mod plan;
-mod record;
-mod report;
-mod script;
-mod seek;
-mod suite;
-mod tla;
-mod tlc;
-mod value;
-mod verdict;
 
+#[cfg(feature = "native")]
 pub use api::{Options, Report, Run, Witness};
 pub use base::{Error, ErrorKind};
-pub use check::Choice as Engine;
-pub use script::Outcome;
+pub use witness::check::Choice as Engine;
+pub use witness::script::Outcome;

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use base::{Error, Limits, Result, Status, counted};
+
 use super::options::EngineOptions;
 use super::{output, paths};
-use crate::artifact::{self, Bundle, Credits, Options, Target};
-use crate::base::{Error, Limits, Result, Status, counted, files};
-use crate::report::text::{self, Detail};
+use crate::host::files;
+use crate::output::report::text::{self, Detail};
+use crate::tools::artifact::{self, Bundle, Credits, Options, Target};
 
 #[derive(clap::Args)]
 #[command(

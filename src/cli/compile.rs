@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use base::{Limits, Result, Status};
+
 use super::options::EngineOptions;
 use super::output;
-use crate::base::{Limits, Result, Status};
-use crate::check::Choice;
-use crate::emit::folder;
+use crate::output::emit::folder;
+use crate::witness::check::Choice;
 
 #[derive(clap::Args)]
 #[command(
@@ -32,7 +33,7 @@ pub fn run(mut arguments: Arguments, limits: Limits) -> Result<Status> {
     super::progress::clear();
     let models: Vec<_> = compiled.models.iter().map(|(variant, model)| (&**variant, model.clone())).collect();
     let layout = folder::layout(&models)?;
-    folder::write(&layout, &arguments.output)?;
+    crate::host::module_folder::write(&layout, &arguments.output)?;
     output::print(
         &layout.keys().map(|path| format!("{}\n", arguments.output.join(path).display())).collect::<String>(),
     )?;

@@ -3,13 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use ::search::{BreadthFirst, Extent, Search, WorkerPool};
+use base::{Error, ErrorKind, Limits, Result, Status};
+use eval::Model;
 use serde::Deserialize;
+use system::interrupt;
+use tla::{Config, Loader};
 
 use super::output;
-use crate::base::{Error, ErrorKind, Limits, Result, SourceFile, Status, files, interrupt};
-use crate::engine::Model;
-use crate::engine::search::{Ending, Search};
-use crate::tla::{Config, Loader};
+use crate::host::files;
+use crate::witness::engine::SearchFormulas;
 
 /// The least share of the recorded counts that must be met, in per cent.
 const WANTED_SHARE: usize = 95;
@@ -45,12 +48,12 @@ struct Manifest {
 #[derive(Deserialize)]
 struct Module {
     path: String,
-    models: Vec<Record>,
+    models: Vec<RecordedModel>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Record {
+struct RecordedModel {
     path: String,
     mode: serde_json::Value,
     result: String,
@@ -106,7 +109,7 @@ fn modules(examples: &Path, limits: &Limits) -> Result<Vec<Module>> {
     let entries = walkdir::WalkDir::new(examples.join("specifications")).max_depth(2).sort_by_file_name();
     let mut modules = Vec::new();
     for entry in entries.into_iter().flatten().filter(|entry| entry.file_name() == "manifest.json") {
-        let manifest: Manifest = serde_json::from_str(&SourceFile::read(entry.path(), limits)?.text)
+        let manifest: Manifest = serde_json::from_str(&crate::host::files::read(entry.path(), limits)?.text)
             .map_err(|cause| Error::input(format!("cannot read {}: {cause}", entry.path().display())))?;
         modules.extend(manifest.modules);
     }
@@ -115,10 +118,10 @@ fn modules(examples: &Path, limits: &Limits) -> Result<Vec<Module>> {
 
 impl Arguments {
     /// Nothing for a model that is left out.
-    fn expects(&self, record: &Record) -> Option<Answer> {
-        let picked = self.only.is_empty() || self.only.iter().any(|text| record.path.contains(text));
-        match (record.result.as_str(), record.distinct_states) {
-            _ if !picked || record.mode != "exhaustive search" => None,
+    fn expects(&self, recorded: &RecordedModel) -> Option<Answer> {
+        let picked = self.only.is_empty() || self.only.iter().any(|text| recorded.path.contains(text));
+        match (recorded.result.as_str(), recorded.distinct_states) {
+            _ if !picked || recorded.mode != "exhaustive search" => None,
             ("success", Some(states)) if states <= self.max_states => Some(Answer::States(states)),
             ("safety failure", _) => Some(Answer::Violation),
             _ => None,
@@ -126,19 +129,22 @@ impl Arguments {
     }
 
     fn check(&self, module: &str, config: &str, limits: Limits) -> Result<Answer> {
-        let root = SourceFile::read(&self.examples.join(module), &limits)?;
-        let config = Config::parse(&SourceFile::read(&self.examples.join(config), &limits)?, &limits)?;
+        let root = crate::host::files::read(&self.examples.join(module), &limits)?;
+        let config = Config::parse(&crate::host::files::read(&self.examples.join(config), &limits)?, &limits)?;
         let libraries = [&[files::folder_of(&root.path).to_owned()], &self.libraries[..]].concat();
-        let model = Model::new(Loader::new(limits).load(root, &libraries)?, &config.bindings, limits)?;
+        let model = Model::new(Loader::new(system::host(), limits).load(root, &libraries)?, &config.bindings, limits)?;
         model.check_assumptions()?;
-        let Some(search) = Search::configured(&model, &config)? else { return Ok(Answer::States(0)) };
-        let searched =
-            Search { budget: Some(self.budget), workers: self.workers.unwrap_or(0), ..search }.run(&model, &())?;
-        match searched.ending {
-            Ending::Complete => Ok(Answer::States(searched.distinct)),
-            Ending::Stopped => Ok(Answer::Violation),
-            Ending::Budget | Ending::Walked => {
-                Err(Error::limit(format!("out of time at {} states", searched.distinct), "--budget"))
+        let Some((formulas, search)) = SearchFormulas::configured(&model, &config)? else {
+            return Ok(Answer::States(0));
+        };
+        let pool = WorkerPool::new(self.workers.unwrap_or(system::host().cores()), limits.stack_bytes());
+        let search = Search { budget: Some(self.budget), ..search };
+        let searched = formulas.search((&model, &mut Vec::new()), &search, &BreadthFirst, &pool, &())?;
+        match searched.extent {
+            Extent::Complete => Ok(Answer::States(searched.progress.distinct)),
+            Extent::Stopped => Ok(Answer::Violation),
+            Extent::Budget | Extent::Simulated => {
+                Err(Error::limit(format!("out of time at {} states", searched.progress.distinct), "--budget"))
             }
         }
     }

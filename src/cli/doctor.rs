@@ -6,10 +6,12 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use base::{Error, Limits, Result, SourceFile, Status};
+
 use super::output;
-use crate::base::child::Child;
-use crate::base::{Error, Limits, Result, SourceFile, Status, cache};
-use crate::tlc::{self, Job, Tlc};
+use crate::host::cache;
+use crate::host::child::Child;
+use crate::host::tlc::{self, Job, Tlc};
 
 const TRIAL: &str = "---- MODULE Trial ----\nEXTENDS Naturals, Sequences, FiniteSets, TLC\nVARIABLE x\nInit == x = 0\n\
                      Next == \\E n \\in {1, 2} : x' = (x + n) % 3\n====\n";

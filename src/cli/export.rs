@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use base::{Error, Limits, Result, Status, did_you_mean};
+
 use super::options::EngineOptions;
 use super::output;
-use crate::base::{Error, Limits, Result, Status, did_you_mean, files};
-use crate::check::{self, Choice};
-use crate::export::Format;
-use crate::report::text::Detail;
-use crate::report::{self, facts};
+use crate::host::files;
+use crate::output::export::Format;
+use crate::output::report::text::Detail;
+use crate::output::report::{self, facts};
+use crate::witness::check::{self, Choice};
 
 #[derive(clap::Args)]
 #[command(

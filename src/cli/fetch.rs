@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use base::{Limits, Result, Status};
+
 use super::{output, paths};
-use crate::base::{Limits, Result, Status};
-use crate::fetch;
-use crate::plan::Description;
-use crate::script::Script;
+use crate::host::fetch;
+use crate::witness::plan::Description;
+use crate::witness::script::Script;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tlawitness fetch examples/ccf/upstream.witness")]
@@ -19,14 +20,16 @@ pub struct Arguments {
 /// One source that cannot be had does not keep the others away.
 pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
     let (mut status, mut seen) = (Status::Pass, std::collections::HashSet::new());
-    let mut refuse = |error: crate::base::Error| {
+    let mut refuse = |error: base::Error| {
         output::note(&error.render());
         status = status.and(error.status());
     };
     for path in paths::scripts(&arguments.paths)? {
-        let pins = Script::read(&path, &limits).map(|script| Description::of(&script).pins).map_err(&mut refuse);
+        let pins = Script::read(&system::System, &path, &limits)
+            .map(|script| Description::of(&script).pins)
+            .map_err(&mut refuse);
         for pin in pins.into_iter().flatten().filter(|pin| seen.insert((pin.url.clone(), pin.commit.clone()))) {
-            crate::base::interrupt::check()?;
+            system::interrupt::check()?;
             match fetch::bring(&pin) {
                 Ok(folder) => output::print(&format!("{} is in {}\n", pin.name, folder.display()))?,
                 Err(error) => refuse(error),

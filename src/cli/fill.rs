@@ -1,8 +1,9 @@
 //! `tlawitness fill`: the steps of each `seek`, written into the script.
 
+use base::{Limits, Result, Status, counted};
+
 use super::rewriting::Rewriting;
-use crate::author::{self, Document};
-use crate::base::{Limits, Result, Status, counted};
+use crate::tools::author::{self, Document};
 
 #[derive(clap::Args)]
 #[command(

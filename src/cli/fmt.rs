@@ -3,11 +3,12 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use base::{Error, Limits, Result, SourceFile, Status};
+
 use super::rewriting::is_standard_output;
 use super::{output, paths};
-use crate::author::{Document, with_line_ends};
-use crate::base::{Error, Limits, Result, SourceFile, Status};
-use crate::script::format::format;
+use crate::tools::author::{Document, with_line_ends};
+use crate::witness::script::format::format;
 
 #[derive(clap::Args)]
 #[command(
@@ -61,7 +62,7 @@ impl Arguments {
                 document.write(&tidy, destination)?;
                 output::print(&if tidy == file.text { String::new() } else { format!("formatted {name}\n") })?;
             }
-            (_, Some(destination)) => crate::base::files::write_atomically(destination, with_line_ends(&tidy, &piped))?,
+            (_, Some(destination)) => crate::host::files::write_atomically(destination, with_line_ends(&tidy, &piped))?,
             (_, None) => output::print_verbatim(&with_line_ends(&tidy, &piped))?,
         }
         Ok(Status::Pass)

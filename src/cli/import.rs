@@ -4,11 +4,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use base::{Error, Limits, Result, SourceFile, Status};
+
 use super::options::EngineOptions;
 use super::output;
-use crate::base::{Error, Limits, Result, SourceFile, Status, files};
-use crate::check::{Checker, Choice};
-use crate::import::{Import, Request, Trace};
+use crate::host::files;
+use crate::tools::import::{Import, Request, Trace};
+use crate::witness::check::{Checker, Choice};
 
 #[derive(clap::Args)]
 #[command(
@@ -103,7 +105,7 @@ pub fn run(mut arguments: Arguments, limits: Limits) -> Result<Status> {
 
 fn read(path: &Path, limits: &Limits) -> Result<Arc<SourceFile>> {
     if path != Path::new("-") {
-        return SourceFile::read(path, limits);
+        return crate::host::files::read(path, limits);
     }
     let mut text = String::new();
     let length = std::io::stdin().take(limits.max_file_bytes + 1).read_to_string(&mut text);

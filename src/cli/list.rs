@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use base::{Limits, Result, Status};
+
 use super::options::SpecOptions;
 use super::output;
 use super::selection::SelectionOptions;
-use crate::base::{Limits, Result, Status};
-use crate::report::listing;
-use crate::script::Script;
-use crate::suite::Project;
+use crate::output::report::listing;
+use crate::tools::suite::Project;
+use crate::witness::script::Script;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  tlawitness list witnesses\n  tlawitness list witnesses --tag raft --format json")]
@@ -34,10 +35,10 @@ enum Format {
 pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
     let project = Project::find(&limits)?;
     let paths =
-        arguments.selection.scripts(&arguments.paths, &arguments.specs.setting_in(&project, limits)?, &project)?;
+        arguments.selection.scripts(&arguments.paths, &arguments.specs.load_options_in(&project, limits)?, &project)?;
     let (mut scripts, mut status) = (Vec::new(), Status::Pass);
     for path in paths {
-        match Script::read(&path, &limits) {
+        match Script::read(&system::System, &path, &limits) {
             Ok(script) => scripts.push(script),
             Err(error) => {
                 output::note(&error.render());

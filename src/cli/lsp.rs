@@ -1,7 +1,8 @@
 //! `tlawitness lsp`: the language server.
 
+use base::{Limits, Result, Status};
+
 use super::options::SpecOptions;
-use crate::base::{Limits, Result, Status};
 
 #[derive(clap::Args)]
 #[command(
@@ -17,5 +18,5 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
-    crate::lsp::serve(arguments.specs.embedded_checker(limits)?)
+    crate::tools::lsp::serve(arguments.specs.embedded_checker(limits)?)
 }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use base::{Error, Result, Status};
 use clap::CommandFactory;
 
 use super::{Cli, output};
-use crate::base::{Error, Result, Status};
 
 #[derive(clap::Args)]
 #[command(

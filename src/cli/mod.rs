@@ -4,11 +4,14 @@ mod artifact;
 mod compile;
 mod conformance;
 mod doctor;
+mod drive;
 mod export;
 mod fetch;
 mod fill;
 mod fmt;
+mod hunt;
 mod import;
+mod limits;
 mod list;
 mod lsp;
 mod manual;
@@ -27,13 +30,14 @@ mod selection;
 mod shrink;
 mod step;
 mod tlc;
+mod validate;
 mod watch;
 
 use std::process::ExitCode;
 
+use base::{Error, Limits, Result, Status};
 use clap::{Parser, Subcommand};
-
-use crate::base::{Error, Limits, Result, Status, interrupt};
+use system::interrupt;
 
 const EXAMPLES: &str = "Exits with 0 on a pass, 1 on a failure, 2 on bad input, and 3 if there is no verdict.\n\n\
     Examples:\n  tlawitness new Lock.tla\n  tlawitness run lock.witness\n  tlawitness report lock.witness -o lock.html";
@@ -45,13 +49,19 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    limits: Limits,
+    limits: limits::LimitOptions,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Run witnesses, and report their verdicts
     Run(run::Arguments),
+    /// Search for a violation without hints, and write it as a witness
+    Hunt(hunt::Arguments),
+    /// Check that a spec allows a real system's log
+    Validate(validate::Arguments),
+    /// Run a witness against real code
+    Drive(drive::Arguments),
     /// Write a witness as modules that plain TLC runs
     Compile(compile::Arguments),
     /// List witnesses, with their tags and tiers
@@ -100,6 +110,9 @@ impl Command {
     fn run(self, limits: Limits) -> Result<Status> {
         match self {
             Self::Run(arguments) => run::run(arguments, limits),
+            Self::Hunt(arguments) => hunt::run(arguments, limits),
+            Self::Validate(arguments) => validate::run(arguments, limits),
+            Self::Drive(arguments) => drive::run(arguments, limits),
             Self::Compile(arguments) => compile::run(arguments, limits),
             Self::List(arguments) => list::run(arguments, limits),
             Self::Paired(arguments) => paired::run(arguments, limits),
@@ -127,6 +140,7 @@ impl Command {
 
 pub fn main() -> ExitCode {
     let Cli { command, limits } = Cli::parse();
+    let limits = Limits::from(limits);
     let status = on_deep_stacks(&limits, move || command.run(limits)).unwrap_or_else(|error| {
         progress::clear();
         output::note(&error.render());

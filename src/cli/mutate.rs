@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use base::{Limits, Result, Status};
+
 use super::options::{self, SpecOptions, TextOrJson};
 use super::{output, paths, progress};
-use crate::base::{Limits, Result, Status};
-use crate::check::Checker;
-use crate::mutate::summary;
-use crate::mutate::{self, Choice};
-use crate::report::json;
+use crate::output::report::json;
+use crate::tools::mutate::summary;
+use crate::tools::mutate::{self, Choice};
+use crate::witness::check::Checker;
 
 #[derive(clap::Args)]
 #[command(

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use base::{Error, Limits, Result, Status};
+
 use super::options::SpecOptions;
 use super::output;
 use super::rewriting::is_standard_output;
-use crate::author::Starter;
-use crate::base::{Error, Limits, Result, Status, files};
+use crate::host::files;
+use crate::tools::author::Starter;
 
 #[derive(clap::Args)]
 #[command(

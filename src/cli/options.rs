@@ -2,12 +2,16 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::base::{Error, Limits, Result};
-use crate::check::{Checker, Choice, Engines};
-use crate::plan::Setting;
-use crate::suite::Project;
+use ::search::WorkerPool;
+use base::{Error, Limits, Result};
+
+use crate::host::fetch::Cache;
+use crate::tools::suite::Project;
+use crate::witness::check::{Checker, Choice, Engines};
+use crate::witness::plan::LoadOptions;
 
 /// Where specs are found.
 #[derive(clap::Args, Clone)]
@@ -56,11 +60,11 @@ pub enum TextOrJson {
 }
 
 impl SpecOptions {
-    pub fn setting(&self, limits: Limits) -> Result<Setting> {
-        self.setting_in(&Project::find(&limits)?, limits)
+    pub fn load_options(&self, limits: Limits) -> Result<LoadOptions> {
+        self.load_options_in(&Project::find(&limits)?, limits)
     }
 
-    pub fn setting_in(&self, Project { defaults, .. }: &Project, limits: Limits) -> Result<Setting> {
+    pub fn load_options_in(&self, Project { defaults, .. }: &Project, limits: Limits) -> Result<LoadOptions> {
         let libraries = [&self.libraries[..], &defaults.libraries].concat();
         if let Some(missing) = libraries.iter().find(|library| !library.exists()) {
             return Err(Error::input(format!("there is no library at {}", missing.display()))
@@ -72,12 +76,17 @@ impl SpecOptions {
             Some(beside_tlc.collect()).filter(|entries: &Vec<_>| entries.len() > 1).unwrap_or_default();
         let libraries = [libraries, beside_tlc].concat();
         let sources = defaults.sources.clone().into_iter().chain(self.sources.clone()).collect();
-        Ok(Setting { libraries, sources, fetch: self.fetch, ..Setting::new(limits) })
+        Ok(LoadOptions {
+            libraries,
+            sources,
+            repositories: Arc::new(Cache { fetches: self.fetch }),
+            ..crate::host::load_options(limits)
+        })
     }
 
     /// For a command that needs no TLC.
     pub fn embedded_checker(&self, limits: Limits) -> Result<Checker> {
-        Ok(Checker::new(self.setting(limits)?, Engines::embedded()))
+        Ok(Checker::new(self.load_options(limits)?, Engines::embedded()))
     }
 }
 
@@ -91,13 +100,19 @@ impl EngineOptions {
         let engines = Engines::find(self.engine.or(defaults.engine).unwrap_or_default(), self.specs.tlc.as_deref());
         Ok(Checker {
             variants: self.variants.clone(),
-            workers: self.workers.or(defaults.workers.map(u16::from)).map_or(0, usize::from),
+            pool: worker_pool(self.workers.or(defaults.workers.map(u16::from)), &limits),
             timeout: self.timeout,
             keep_logs: self.keep_logs.clone(),
             progress: super::progress::reporter(),
-            ..Checker::new(self.specs.setting_in(project, limits)?, engines)
+            ..Checker::new(self.specs.load_options_in(project, limits)?, engines)
         })
     }
+}
+
+/// One worker for each core unless a number is given, and never more than four.
+pub fn worker_pool(workers: Option<u16>, limits: &Limits) -> Arc<WorkerPool> {
+    let cores = system::host().cores();
+    Arc::new(WorkerPool::new(workers.map_or(cores, usize::from).min(4 * cores), limits.stack_bytes()))
 }
 
 fn stand_in(text: &str) -> Result<(String, PathBuf), String> {

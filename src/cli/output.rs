@@ -2,7 +2,7 @@
 
 use std::io::{ErrorKind, Write};
 
-use crate::base::{Error, Result};
+use base::{Error, Result};
 
 /// A reader that has gone away, such as `head`, is no fault: the exit status still tells the verdict.
 pub fn print(text: &str) -> Result<()> {

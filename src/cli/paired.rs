@@ -1,9 +1,10 @@
 //! `tlawitness paired`: fails where code changed and its spec did not.
 
+use base::{Limits, Result, Status};
+
 use super::output;
-use crate::base::{Limits, Result, Status};
-use crate::suite::Project;
-use crate::suite::paired::{self, TRAILER};
+use crate::tools::suite::Project;
+use crate::tools::suite::paired::{self, TRAILER};
 
 #[derive(clap::Args)]
 #[command(after_help = "The paths come from tlawitness.toml, here or in a folder above:\n\n  [[paired]]\n  \

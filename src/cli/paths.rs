@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
+use base::{Error, Result};
 use walkdir::WalkDir;
-
-use crate::base::{Error, Result};
 
 /// A file as it is; of a folder, every `*.witness` below it, by name. Each comes once.
 pub fn scripts(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {

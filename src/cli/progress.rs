@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
 use super::output;
-use crate::check::Progress;
+use crate::witness::check::Progress;
 
 static SPINNER: OnceLock<ProgressBar> = OnceLock::new();
 

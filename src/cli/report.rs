@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use base::{Error, Limits, Result, Status};
+
 use super::options::EngineOptions;
 use super::output;
-use crate::base::{Error, Limits, Result, Status, files};
-use crate::check;
-use crate::report::{Document, Format, Templates};
+use crate::host::files;
+use crate::output::report::{Document, Format, Templates};
+use crate::witness::check;
 
 #[derive(clap::Args)]
 #[command(
@@ -40,13 +42,14 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
     let Some(file) = &arguments.file else {
-        let copies = Templates::copy_to(&arguments.copy_templates.unwrap_or_default())?;
+        let copies = copy_templates(&arguments.copy_templates.unwrap_or_default())?;
         output::print(&copies.iter().map(|path| format!("{}\n", path.display())).collect::<String>())?;
         return Ok(Status::Pass);
     };
     let target = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
     let format = format(arguments.format, target)?;
-    let replaced = arguments.templates.as_deref().map(|folder| Templates::from_folder(folder, &limits));
+    let replaced =
+        arguments.templates.as_deref().map(|folder| Templates::from_folder(&system::System, folder, &limits));
     let templates = replaced.transpose()?.unwrap_or_default();
     let verdict = arguments.engines.checker(limits)?.check_file(file)?;
     super::progress::clear();
@@ -71,4 +74,14 @@ fn format(named: Option<Format>, target: Option<&Path>) -> Result<Format> {
         let help = "end it in .html, .svg, .tikz, .tex, .md or .mmd, or give --format";
         Error::input(format!("cannot tell the format from the name {}", path.display())).help(help)
     })
+}
+
+/// Writes the built-in templates, unless that would replace a file that differs.
+fn copy_templates(folder: &Path) -> Result<Vec<PathBuf>> {
+    let copies = Vec::from_iter(Templates::built_in().iter().map(|&(name, text)| (folder.join(name), text)));
+    let is_edited = |(path, text): &&(PathBuf, &str)| std::fs::read(path).is_ok_and(|old| old != text.as_bytes());
+    if let Some((path, _)) = copies.iter().find(is_edited) {
+        return Err(Error::input(format!("{} exists, and would be lost", path.display())).help("name a new folder"));
+    }
+    copies.into_iter().map(|(path, text)| files::write_atomically(&path, text).map(|()| path)).collect()
 }

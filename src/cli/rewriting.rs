@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use base::{Limits, Result};
+
 use super::options::SpecOptions;
 use super::{output, progress};
-use crate::author::Document;
-use crate::base::{Limits, Result};
-use crate::check::Checker;
+use crate::tools::author::Document;
+use crate::witness::check::Checker;
 
 #[derive(clap::Args)]
 pub struct Rewriting {
@@ -25,8 +26,8 @@ pub struct Rewriting {
 
 impl Rewriting {
     pub fn checker(&self, limits: Limits) -> Result<Checker> {
-        let workers = self.workers.map_or(0, usize::from);
-        Ok(Checker { workers, progress: progress::reporter(), ..self.specs.embedded_checker(limits)? })
+        let pool = super::options::worker_pool(self.workers, &limits);
+        Ok(Checker { pool, progress: progress::reporter(), ..self.specs.embedded_checker(limits)? })
     }
 
     /// Writes the text, then says what was done. `inlined` has the included files whose text it now holds.

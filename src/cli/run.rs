@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use base::{Error, Limits, Result, Status};
 use rayon::prelude::*;
 
 use super::options::EngineOptions;
 use super::selection::SelectionOptions;
 use super::{output, progress, watch};
-use crate::base::{Error, Limits, Result, Status};
-use crate::check::Checker;
-use crate::report::text::Detail;
-use crate::report::{self, Checked};
-use crate::suite::{Project, Timings};
+use crate::output::report::text::Detail;
+use crate::output::report::{self, Checked};
+use crate::tools::suite::{Project, Timings};
+use crate::witness::check::Checker;
 
 #[derive(clap::Args)]
 #[command(
@@ -61,8 +61,8 @@ enum Format {
 
 pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
     if arguments.watch {
-        let setting = arguments.engines.specs.setting(limits)?;
-        return watch::repeat(&arguments.paths, &setting, || report(&arguments, &check_all(&arguments, limits)?));
+        let load_options = arguments.engines.specs.load_options(limits)?;
+        return watch::repeat(&arguments.paths, &load_options, || report(&arguments, &check_all(&arguments, limits)?));
     }
     let all = check_all(&arguments, limits).inspect_err(|error| {
         if arguments.format == Format::Json {
@@ -85,7 +85,7 @@ fn check_all(arguments: &Arguments, limits: Limits) -> Result<Vec<Checked>> {
         let started = Instant::now();
         Checked { result: checker.check_file(&path), path, elapsed: started.elapsed() }
     };
-    let scripts = arguments.selection.scripts(&arguments.paths, &checker.setting, &project)?;
+    let scripts = arguments.selection.scripts(&arguments.paths, &checker.load_options, &project)?;
     let all: Vec<Checked> = scripts.into_par_iter().with_max_len(1).map(check).collect();
     progress::clear();
     let finished = all.iter().filter(|checked| checked.result.is_ok()).map(|checked| (&*checked.path, checked.elapsed));

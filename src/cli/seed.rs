@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use base::{Limits, Result, Status};
+
 use super::options::{SpecOptions, TextOrJson};
 use super::output;
-use crate::base::{Limits, Result, Status};
-use crate::check::{Checker, Handwritten};
-use crate::report::{json, seed};
+use crate::output::report::{json, seed};
+use crate::witness::check::{Checker, Handwritten};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tlawitness seed check lock.witness MCseed.tla")]

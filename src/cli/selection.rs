@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use base::Result;
+
 use super::paths;
-use crate::base::Result;
-use crate::plan::Setting;
-use crate::suite::{Project, Selection, Shard, Timings};
+use crate::tools::suite::{Project, Selection, Shard, Timings};
+use crate::witness::plan::LoadOptions;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Picking witnesses")]
@@ -28,15 +29,15 @@ pub struct SelectionOptions {
 }
 
 impl SelectionOptions {
-    pub fn scripts(&self, paths: &[PathBuf], setting: &Setting, project: &Project) -> Result<Vec<PathBuf>> {
+    pub fn scripts(&self, paths: &[PathBuf], load_options: &LoadOptions, project: &Project) -> Result<Vec<PathBuf>> {
         let timings = self.timings.as_ref().or(project.defaults.timings.as_ref()).filter(|_| self.shard.is_some());
-        let timings = timings.map_or(Ok(Timings::default()), |path| Timings::read(path, &setting.limits))?;
+        let timings = timings.map_or(Ok(Timings::default()), |path| Timings::read(path, &load_options.limits))?;
         let selection = Selection {
             tags: self.tags.clone(),
             tiers: self.tiers.clone(),
             changed_since: self.changed.clone(),
             shard: self.shard.map(|shard| (shard, timings)),
         };
-        selection.apply(paths::scripts(paths)?, setting)
+        selection.apply(paths::scripts(paths)?, load_options)
     }
 }

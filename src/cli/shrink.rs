@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use base::{Limits, Result, Status, counted};
+
 use super::options::duration;
 use super::rewriting::Rewriting;
-use crate::author::{self, Ambition, Document};
-use crate::base::{Limits, Result, Status, counted};
+use crate::tools::author::{self, Document, ShrinkOptions};
 
 #[derive(clap::Args)]
 #[command(
@@ -27,7 +28,7 @@ pub struct Arguments {
 pub fn run(Arguments { search, budget, rewriting }: Arguments, limits: Limits) -> Result<Status> {
     let document = Document::read(&rewriting.script, &limits)?;
     let shrunk =
-        author::shrink(&rewriting.checker(limits)?, document.file.clone(), Ambition { states: search, budget })?;
+        author::shrink(&rewriting.checker(limits)?, document.file.clone(), ShrinkOptions { states: search, budget })?;
     let mut summary = match shrunk.before - shrunk.after {
         0 => format!("found nothing shorter than its {}", counted(shrunk.before, "step")),
         _ => format!("shrunk from {} to {}", shrunk.before, counted(shrunk.after, "step")),

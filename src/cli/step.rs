@@ -4,14 +4,16 @@ use std::io::IsTerminal;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use base::{Error, Limits, Result, Status};
 use rustyline::error::ReadlineError;
 use rustyline::history::DefaultHistory;
 use rustyline::{CompletionType, Config, Context, Editor};
+use system::interrupt;
 
 use super::rewriting::{Rewriting, is_standard_output};
 use super::{output, progress};
-use crate::author::prompt::{Opening, Reply, Session};
-use crate::base::{Error, Limits, Result, Status, cache, interrupt};
+use crate::host::cache;
+use crate::tools::author::prompt::{Opening, Reply, Session};
 
 const UNSAVED: &str = "the lines that were added are not saved";
 

@@ -1,8 +1,9 @@
 //! `tlawitness tlc install`.
 
+use base::{Limits, Result, Status};
+
 use super::output;
-use crate::base::{Limits, Result, Status};
-use crate::tlc::{Tlc, install};
+use crate::host::tlc::{Tlc, install};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tlawitness tlc install")]

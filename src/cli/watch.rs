@@ -5,18 +5,20 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
+use base::{Error, Result, Status};
 use notify::{Event, EventKind, RecursiveMode, Watcher};
+use system::interrupt;
 
 use super::{output, paths};
-use crate::base::{Error, Result, Status, files, interrupt};
-use crate::plan::Setting;
-use crate::suite::Inputs;
+use crate::host::files;
+use crate::tools::suite::Inputs;
+use crate::witness::plan::LoadOptions;
 
 /// An editor may save a file in several moves, so a change counts once it has been this quiet.
 const QUIET: Duration = Duration::from_millis(100);
 
 /// Ends on Ctrl-C, with the status of the last run.
-pub fn repeat(paths: &[PathBuf], setting: &Setting, run: impl Fn() -> Result<Status>) -> Result<Status> {
+pub fn repeat(paths: &[PathBuf], load_options: &LoadOptions, run: impl Fn() -> Result<Status>) -> Result<Status> {
     let cannot_watch = |cause: notify::Error| Error::no_verdict(format!("cannot watch for changes: {cause}"));
     let (sender, events) = channel();
     let mut watcher = notify::recommended_watcher(sender).map_err(cannot_watch)?;
@@ -26,7 +28,7 @@ pub fn repeat(paths: &[PathBuf], setting: &Setting, run: impl Fn() -> Result<Sta
     let mut known = BTreeSet::new();
     loop {
         let inputs: Vec<Inputs> =
-            paths::scripts(paths).into_iter().flatten().map(|script| Inputs::of(&script, setting)).collect();
+            paths::scripts(paths).into_iter().flatten().map(|script| Inputs::of(&script, load_options)).collect();
         known.extend(inputs.iter().flat_map(|inputs| inputs.files.iter().cloned()));
         // Folders, and not files: saving often puts a new file in the place of the old.
         let folders: BTreeSet<&Path> = known.iter().map(|file| files::folder_of(file)).collect();

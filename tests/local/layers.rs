@@ -1,10 +1,11 @@
-//! The one-way flow of docs/architecture.md.
+//! The one-way flow of docs/architecture.md inside the root package. Between crates, the compiler holds it.
 
 use crate::support::in_repository;
 
 /// A module imports only from the groups before its own.
-const LAYERS: &str = "base; value fetch; script tla record; plan; emit engine verdict; tlc seek export report; check; \
-                      author import artifact mutate suite; lsp; cli";
+const LAYERS: &str = "script record; plan; engine verdict; seek; check; emit export report; \
+                      files cache child; fetch tlc module_folder; \
+                      author artifact mutate suite compile; import hunt; validate drive; lsp; cli";
 
 fn layer(module: &str) -> usize {
     let position = LAYERS.split(';').position(|group| group.split(' ').any(|name| name == module));
@@ -13,17 +14,20 @@ fn layer(module: &str) -> usize {
 
 #[test]
 fn imports_flow_one_way() {
-    let (source, import) = (in_repository("src"), regex::Regex::new(r"\bcrate::([a-z]+)").unwrap());
+    let source = in_repository("src");
+    let import = regex::Regex::new(r"\bcrate::(?:witness|output|host|tools)::([a-z_]+)(?:::|;)").unwrap();
     let (mut seen, mut backward) = (0, Vec::new());
     for file in walkdir::WalkDir::new(&source).min_depth(2).into_iter().map(Result::unwrap) {
         let path = file.path().strip_prefix(&source).unwrap().to_str().unwrap();
-        if file.file_type().is_dir() || path.contains("tests") {
+        let parts: Vec<&str> = path.split(['/', '\\', '.']).collect();
+        let own = parts[usize::from(parts[0] != "cli")];
+        if file.file_type().is_dir() || path.contains("tests") || own == "mod" {
             continue;
         }
-        let own = path.split(['/', '\\']).next().unwrap();
         for found in import.captures_iter(&std::fs::read_to_string(file.path()).unwrap()) {
             seen += 1;
-            if found[1] != *own && layer(&found[1]) >= layer(own) {
+            let is_sibling = parts[0] == "host" && layer(&found[1]) == layer(own);
+            if found[1] != *own && !is_sibling && layer(&found[1]) >= layer(own) {
                 backward.push(format!("{path} imports {}", &found[1]));
             }
         }

@@ -1,0 +1,393 @@
+//! Finding the states that satisfy a formula: left to right and depth first, as TLC does.
+
+use std::cell::Cell;
+
+use base::{Error, Result};
+use smallvec::SmallVec;
+use value::{Form, Kind, Value};
+
+use super::binders::Members;
+use super::context::{Context, Side};
+use super::env::{Env, Slot};
+use super::memo::Question;
+use super::node::{NEXT, NOW, Node, Op, Quantified, Shape};
+use super::partial::PartialState;
+
+/// What remains to be done once a formula is satisfied. True stops the search.
+pub type Then<'a> = &'a dyn Fn() -> Result<bool>;
+
+/// Fills in one side of a context.
+#[derive(Clone, Copy)]
+pub struct SuccessorGenerator<'a> {
+    pub context: &'a Context<'a>,
+    pub target: &'a PartialState<'a>,
+    /// [`NOW`] or [`NEXT`].
+    side: u8,
+}
+
+impl<'a> SuccessorGenerator<'a> {
+    /// Nothing where the context has no open state.
+    pub fn of(context: &'a Context<'a>) -> Option<Self> {
+        match (context.now, context.next) {
+            (_, Side::Open(target)) => Some(Self { context, target, side: NEXT }),
+            (Side::Open(target), Side::Absent) => Some(Self { context, target, side: NOW }),
+            _ => None,
+        }
+    }
+
+    /// Whether all that a formula can do here is to be true or false.
+    #[inline(always)]
+    pub fn only_tests(&self, node: &Node) -> bool {
+        node.facts.assigns & self.side == 0 || self.target.is_complete()
+    }
+
+    /// Runs `then` for each way to satisfy the formula.
+    #[inline]
+    pub fn act(&self, node: &Node, env: &Env, then: Then) -> Result<bool> {
+        match &node.site {
+            _ if self.only_tests(node) => self.test_then(node, env, then),
+            Some(site) if self.may_record() && self.context.thread.memo.is_awake(site) => {
+                self.act_remembered(site, node, env, then)
+            }
+            _ => self.act_afresh(node, env, then),
+        }
+    }
+
+    #[inline]
+    fn may_record(&self) -> bool {
+        self.target.is_blank_and_small() && !self.context.stops_at_first && self.target.is_based_on(self.context.state)
+    }
+
+    #[inline(never)]
+    fn test_then(&self, node: &Node, env: &Env, then: Then) -> Result<bool> {
+        Ok(self.test(node, env)? && then()?)
+    }
+
+    /// Only dispatches, so that it needs no frame of its own.
+    pub fn act_afresh(&self, node: &Node, env: &Env, then: Then) -> Result<bool> {
+        match &node.op {
+            Op::And(parts) => self.all(parts, env, then),
+            Op::Or(parts) => self.any(parts, env, then),
+            Op::Exists(over) => self.for_some(over, env, then),
+            Op::Call(..) | Op::Let(..) | Op::If(_) => self.unfolded(node, env, then),
+            Op::Kept(variables) => self.keep(variables, node, then),
+            _ => self.act_otherwise(node, env, then),
+        }
+    }
+
+    #[inline(never)]
+    fn any(&self, parts: &[Node], env: &Env, then: Then) -> Result<bool> {
+        self.context.poll()?;
+        for part in parts {
+            if !self.is_plainly_disabled(part, env) && self.act(part, env, then)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Most actions fail at a first conjunct such as `pc[self] = "a"`, which this reads without making the call.
+    #[inline]
+    fn is_plainly_disabled(&self, node: &Node, env: &Env) -> bool {
+        let Op::Call(procedure, arguments) = &node.op else { return false };
+        let (Op::And(parts), [Node { op: Op::Local(place), .. }]) = (&procedure.body().op, &**arguments) else {
+            return false;
+        };
+        let (Some(Op::Equal(sides)), Slot::Value(argument)) =
+            (parts.first().map(|first| &first.op), env.find(*place).0)
+        else {
+            return false;
+        };
+        let slots = std::mem::ManuallyDrop::new([Slot::Value(argument)]);
+        let frame = Env { slots: &*slots, parent: None };
+        let values = self.context.peek(&sides[0], &frame).zip(self.context.peek(&sides[1], &frame));
+        values.is_some_and(|(left, right)| matches!(self.context.model.equal(left, right), Ok(false)))
+    }
+
+    #[inline(never)]
+    fn for_some(&self, over: &Quantified, env: &Env, then: Then) -> Result<bool> {
+        self.context.any_case(&over.binders, env, |inner| self.act(&over.body, inner, then))
+    }
+
+    #[inline(never)]
+    fn act_otherwise(&self, node: &Node, env: &Env, then: Then) -> Result<bool> {
+        let cx = self.context;
+        match &node.op {
+            Op::Forall(over) => self.for_all(over, env, then),
+            Op::Implies(sides) if cx.truth(&sides[0], env)? => self.act(&sides[1], env, then),
+            Op::Implies(_) => then(),
+            Op::Equal(sides) | Op::In(sides) | Op::Subset(sides) => match self.open_variable(&sides[0], env) {
+                Some(variable) => self.give(variable, node, &sides[1], env, then),
+                None => Ok(cx.truth(node, env)? && then()?),
+            },
+            Op::Unchanged(inner) => {
+                let mut variables = Vec::new();
+                cx.variables_in(inner, env, &mut variables)?;
+                self.keep(&variables, node, &|| Ok(cx.truth(node, env)? && then()?))
+            }
+            Op::Compose(actions) => cx.compose(actions, env, |later| {
+                SuccessorGenerator { context: later, target: self.target, side: self.side }.act(&actions[1], env, then)
+            }),
+            _ if node.unfolds(env) => self.unfolded(node, env, then),
+            _ => Ok(cx.truth(node, env)? && then()?),
+        }
+    }
+
+    /// While a variable is open, TLC tries every alternative even of a mere test, and so meets their errors.
+    #[inline]
+    pub fn test(&self, node: &Node, env: &Env) -> Result<bool> {
+        let cx = self.context;
+        if cx.stops_at_first || self.target.is_complete() { cx.truth(node, env) } else { cx.thorough_truth(node, env) }
+    }
+
+    #[inline(never)]
+    fn unfolded(&self, node: &Node, env: &Env, then: Then) -> Result<bool> {
+        // What comes after a call is not on its stack.
+        let failed_later = Cell::new(false);
+        let then = || then().inspect_err(|_| failed_later.set(true));
+        let result = self.context.enter(node, env, |inner, env| self.act(inner, env, &then));
+        result.map_err(|error| if failed_later.get() { error } else { node.on_stack(error) })
+    }
+
+    #[inline(never)]
+    fn all(&self, mut parts: &[Node], env: &Env, then: Then) -> Result<bool> {
+        while let [first, rest @ ..] = parts {
+            if !self.only_tests(first) {
+                self.context.check_stack(first)?;
+                return match rest {
+                    [] => self.act(first, env, then),
+                    _ => self.act(first, env, &|| self.all(rest, env, then)),
+                };
+            }
+            if !self.test(first, env)? {
+                return Ok(false);
+            }
+            parts = rest;
+        }
+        then()
+    }
+
+    #[inline(never)]
+    fn for_all(&self, over: &Quantified, env: &Env, then: Then) -> Result<bool> {
+        let sets = over.binders.iter().map(|binder| self.context.members(&binder.set, env));
+        self.for_rest(over, &sets.collect::<Result<Vec<_>>>()?, 0, 0, env, then)
+    }
+
+    /// The cases of a `\A` from one member of one binder on, as a conjunction.
+    fn for_rest(
+        &self,
+        over: &Quantified,
+        sets: &[Members],
+        binder: usize,
+        from: u64,
+        env: &Env,
+        then: Then,
+    ) -> Result<bool> {
+        let Some(set) = sets.get(binder) else { return self.act(&over.body, env, then) };
+        self.context.check_stack(&over.body)?;
+        let assigned = &self.context.thread.assigned;
+        for position in from..set.size() {
+            self.context.poll()?;
+            // A case that assigns nothing is only noted, so that a long run of those needs no stack.
+            let (before, passed) = (assigned.get(), Cell::new(false));
+            let rest = || match assigned.get() == before {
+                true => {
+                    passed.set(true);
+                    Ok(false)
+                }
+                false => self.for_rest(over, sets, binder, position + 1, env, then),
+            };
+            let case = |inner: &Env| self.for_rest(over, sets, binder + 1, 0, inner, &rest);
+            let stopped = Context::bind(&over.binders[binder], &set.get(position), env, case)?;
+            if stopped || !passed.get() {
+                return Ok(stopped);
+            }
+        }
+        then()
+    }
+
+    /// The variable that this is, if it has no value yet.
+    #[inline]
+    pub fn open_variable(&self, node: &Node, env: &Env) -> Option<usize> {
+        self.context.variable_named(node, env, self.side == NEXT).filter(|&variable| !self.target.has(variable))
+    }
+
+    /// Gives a variable each value that `=`, `\in` or `\subseteq` allows.
+    #[inline(never)]
+    pub fn give(&self, variable: usize, node: &Node, source: &Node, env: &Env, then: Then) -> Result<bool> {
+        let cx = self.context;
+        let members = match node.op {
+            Op::Equal(_) => return self.assign(variable, cx.value(source, env)?, source, then),
+            Op::In(_) => cx.members(source, env)?,
+            _ => cx.counted(cx.rule(Form::Subsets, std::slice::from_ref(source), env, 0)?, source)?,
+        };
+        members.any(cx, |member| self.assign(variable, member.clone(), source, then))
+    }
+
+    #[inline]
+    fn assign(&self, variable: usize, value: Value, source: &Node, then: Then) -> Result<bool> {
+        if value.kind() == Kind::Symbolic {
+            return Err(self.context.unlistable(&value).at(&source.span));
+        }
+        self.target.assign(variable, Some(value));
+        let result = self.counting_assignment(then);
+        self.target.retract(variable);
+        result
+    }
+
+    #[inline]
+    pub fn counting_assignment(&self, then: Then) -> Result<bool> {
+        let assigned = &self.context.thread.assigned;
+        assigned.set(assigned.get() + 1);
+        let result = then();
+        assigned.set(assigned.get() - 1);
+        result
+    }
+
+    #[inline(never)]
+    pub fn keep(&self, variables: &[usize], node: &Node, then: Then) -> Result<bool> {
+        let cx = self.context;
+        let shared = self.target.is_based_on(cx.state);
+        let mut given = SmallVec::<[usize; 32]>::new();
+        let mut attempt = || {
+            for &variable in variables {
+                if !self.target.has(variable) {
+                    let value = if shared { None } else { Some(cx.read(cx.now, variable, node)?.into_value()) };
+                    self.target.assign(variable, value);
+                    given.push(variable);
+                } else if !cx.are_kept(&[variable], node)? {
+                    return Ok(false);
+                }
+            }
+            if given.is_empty() { then() } else { self.counting_assignment(then) }
+        };
+        let result = attempt();
+        given.iter().for_each(|&variable| self.target.retract(variable));
+        result
+    }
+}
+
+impl Context<'_> {
+    #[inline]
+    fn thorough_truth(&self, node: &Node, env: &Env) -> Result<bool> {
+        if node.facts.branches { self.branching_truth(node, env) } else { self.truth(node, env) }
+    }
+
+    fn branching_truth(&self, node: &Node, env: &Env) -> Result<bool> {
+        let Some(site) = self.awake_site(node) else { return self.try_all_branches(node, env) };
+        let compute = || Ok(Value::bool(self.try_all_branches(node, env)?).into());
+        Ok(self.remembered(site, Question::ThoroughTruth, env, compute)?.is(&Value::TRUE))
+    }
+
+    fn try_all_branches(&self, node: &Node, env: &Env) -> Result<bool> {
+        let mut found = false;
+        match &node.op {
+            Op::And(parts) => {
+                for part in parts {
+                    if !self.thorough_truth(part, env)? {
+                        return Ok(false);
+                    }
+                }
+                return Ok(true);
+            }
+            Op::Or(parts) => {
+                for part in parts {
+                    found |= self.thorough_truth(part, env)?;
+                }
+            }
+            Op::Exists(over) => {
+                self.any_case(&over.binders, env, |inner| {
+                    found |= self.thorough_truth(&over.body, inner)?;
+                    Ok(false)
+                })?;
+            }
+            Op::Forall(over) => {
+                found = !self.any_case(&over.binders, env, |inner| Ok(!self.thorough_truth(&over.body, inner)?))?;
+            }
+            Op::Implies(sides) => found = !self.truth(&sides[0], env)? || self.thorough_truth(&sides[1], env)?,
+            Op::Call(..) | Op::CallLocal(..) | Op::Let(..) | Op::If(_) | Op::Case(..) => {
+                return self.thorough_unfolded(node, env);
+            }
+            _ => return self.truth(node, env),
+        }
+        Ok(found)
+    }
+
+    #[inline(never)]
+    fn thorough_unfolded(&self, node: &Node, env: &Env) -> Result<bool> {
+        self.unfold(node, env, |inner, env| self.thorough_truth(inner, env))
+    }
+
+    /// The variable that an expression stands for, with a prime or without.
+    #[inline]
+    fn variable_named(&self, node: &Node, env: &Env, primed: bool) -> Option<usize> {
+        match node.op {
+            Op::Variable(variable) => (!primed).then_some(variable),
+            Op::Primed(variable) => primed.then_some(variable),
+            _ if matches!(node.facts.shape, Shape::Variable | Shape::Primed | Shape::Parameter) => {
+                self.variable_behind(node, env, primed)
+            }
+            _ => None,
+        }
+    }
+
+    fn variable_behind(&self, node: &Node, env: &Env, primed: bool) -> Option<usize> {
+        match (&node.op, node.thunk(env)) {
+            (Op::Prime(inner), _) if primed => self.variable_named(inner, env, false),
+            (Op::Call(..) | Op::Let(..), _) => {
+                self.enter(node, env, |inner, env| Ok(self.variable_named(inner, env, primed))).ok()?
+            }
+            (_, Some((thunk, scope))) => self.variable_named(thunk.node, scope, primed),
+            _ => None,
+        }
+    }
+
+    /// The variables that `UNCHANGED` of this expression assigns.
+    pub fn variables_in(&self, node: &Node, env: &Env, found: &mut Vec<usize>) -> Result<()> {
+        match &node.op {
+            Op::Variable(variable) => found.push(*variable),
+            Op::Tuple(items) => items.iter().try_for_each(|item| self.variables_in(item, env, found))?,
+            Op::If(_) | Op::Case(..) | Op::Constant(_) => {}
+            _ if node.unfolds(env) => self.unfold(node, env, |inner, env| self.variables_in(inner, env, found))?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub fn is_unchanged(&self, node: &Node, env: &Env) -> Result<bool> {
+        let (before, after) = (self.eval(node, env)?, self.primed(node, env)?);
+        self.model.equal(&before, &after).map_err(|error| error.at(&node.span))
+    }
+
+    #[inline(never)]
+    pub fn are_kept(&self, variables: &[usize], node: &Node) -> Result<bool> {
+        for &variable in variables {
+            let (before, after) = (self.read(self.now, variable, node)?, self.read(self.next, variable, node)?);
+            if !self.model.equal(&before, &after).map_err(|error: Error| error.at(&node.span))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline(never)]
+    pub fn is_enabled(&self, action: &Node, env: &Env) -> Result<bool> {
+        let target = self.blank_state();
+        let context = Context { stops_at_first: true, ..self.between(self.now, Side::Open(&target)) };
+        SuccessorGenerator { context: &context, target: &target, side: NEXT }.act(action, env, &|| Ok(true))
+    }
+
+    /// Runs `then` from each state that the first action leads to, towards this context's next state.
+    #[inline(never)]
+    pub fn compose(&self, actions: &[Node; 2], env: &Env, then: impl Fn(&Context) -> Result<bool>) -> Result<bool> {
+        let middle = self.blank_state();
+        let earlier = self.between(self.now, Side::Open(&middle));
+        SuccessorGenerator { context: &earlier, target: &middle, side: NEXT }.act(&actions[0], env, &|| match middle
+            .state()
+        {
+            Some(state) => then(&self.between(Side::Whole(state.values()), self.next)),
+            None => then(&self.between(Side::Open(&middle), self.next)),
+        })
+    }
+}

@@ -1,0 +1,1 @@
+//! Successors with the action and arguments that made them.

@@ -1,0 +1,106 @@
+//! Comparisons that refuse unlike values, as TLC's do.
+
+use std::cmp::Ordering;
+
+use base::{Error, Result};
+use smallvec::SmallVec;
+use value::{Kind, Value};
+
+use super::Model;
+use super::context::shown;
+
+pub const UNLIKE: &str = "TLC compares only values of one kind; a model value can be compared with anything";
+
+impl Model {
+    #[inline(always)]
+    pub(super) fn equal(&self, left: &Value, right: &Value) -> Result<bool> {
+        if left.is(right) {
+            Ok(true)
+        } else if left.is_plainly_like(right) || left.is_untyped_model() {
+            Ok(false)
+        } else {
+            self.equal_further(left, right)
+        }
+    }
+
+    fn equal_further(&self, left: &Value, right: &Value) -> Result<bool> {
+        if right.is_untyped_model() {
+            return Ok(false);
+        }
+        self.compare(left, right).map(Ordering::is_eq)
+    }
+
+    /// The order of the members of a set.
+    #[inline]
+    pub(super) fn compare(&self, left: &Value, right: &Value) -> Result<Ordering> {
+        let comparison = left.compare(right);
+        if comparison.is_unlike() {
+            self.check_comparable(left, right)?;
+        }
+        Ok(comparison.ordering())
+    }
+
+    /// TLC goes through fields in another order, and may find a difference before it meets the unlike parts.
+    #[cold]
+    fn check_comparable(&self, left: &Value, right: &Value) -> Result<()> {
+        let Err((first, second)) = self.tlc_order().compare(left, right) else { return Ok(()) };
+        let message = format!("cannot compare {} with {}", shown(&first), shown(&second));
+        if [&first, &second].iter().all(|set| matches!(set.kind(), Kind::Set | Kind::Symbolic)) {
+            return Err(Error::unsupported(message + ", as not both can be listed"));
+        }
+        let within = if first == *left { String::new() } else { format!(", in {} and {}", shown(left), shown(right)) };
+        Err(Error::input(message + &within).help(UNLIKE))
+    }
+
+    /// Where a value is among the members of a set, or where it would go.
+    pub(super) fn search(&self, members: &[Value], wanted: &Value) -> Result<std::result::Result<usize, usize>> {
+        let (mut low, mut high) = (0, members.len());
+        while low < high {
+            let middle = low + (high - low) / 2;
+            match self.compare(wanted, &members[middle])? {
+                Ordering::Less => high = middle,
+                Ordering::Equal => return Ok(Ok(middle)),
+                Ordering::Greater => low = middle + 1,
+            }
+        }
+        Ok(Err(low))
+    }
+
+    /// Takes the members out of the slice.
+    pub(super) fn make_set(&self, members: &mut [Value]) -> Result<Value> {
+        members.sort_unstable();
+        let mut kept = members.len().min(1);
+        for at in 1..members.len() {
+            if self.compare(&members[kept - 1], &members[at])?.is_ne() {
+                members.swap(kept, at);
+                kept += 1;
+            }
+        }
+        self.check_size(kept as u64)?;
+        Ok(Value::sorted_set(members[..kept].iter_mut().map(|member| std::mem::replace(member, Value::FALSE))))
+    }
+
+    #[inline]
+    pub(super) fn check_size(&self, size: u64) -> Result<()> {
+        if size > self.limits().max_set_size as u64 { Err(self.too_large("a collection")) } else { Ok(()) }
+    }
+
+    #[cold]
+    pub(super) fn too_large(&self, what: &str) -> Error {
+        Error::limit(format!("{what} has more than {} members", self.limits().max_set_size), "--max-set-size")
+    }
+
+    /// The members of a set in TLC's order.
+    pub(super) fn ordered<'v>(&self, members: &'v [Value]) -> SmallVec<[&'v Value; 16]> {
+        match members {
+            [_, _, ..] if members.iter().any(has_text) => self.tlc_order().sorted(members),
+            _ => members.iter().collect(),
+        }
+    }
+}
+
+/// Without strings and model values, TLC's order is ours.
+fn has_text(value: &Value) -> bool {
+    let parts = value.as_set().or(value.as_tuple());
+    parts.map_or(!matches!(value.kind(), Kind::Int | Kind::Bool), |parts| parts.iter().any(has_text))
+}

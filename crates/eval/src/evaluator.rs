@@ -1,0 +1,165 @@
+//! The ways to run a formula.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use base::Cancellation;
+use base::{Error, Result};
+use smallvec::SmallVec;
+use value::{State, Value};
+
+use super::act::SuccessorGenerator;
+use super::context::{Context, EvaluatorState, Side};
+use super::env::{Env, Slot};
+use super::node::Node;
+use super::partial::PartialState;
+use super::{Formula, Model, explain};
+use crate::Reason;
+
+/// One for each thread.
+pub struct Evaluator {
+    model: Arc<Model>,
+    thread: EvaluatorState,
+}
+
+/// Where a formula is read.
+#[derive(Clone, Copy, Default)]
+pub struct At<'a> {
+    pub state: Option<&'a State>,
+    pub next: Option<&'a State>,
+    pub arguments: &'a [Value],
+}
+
+type StateVisitor<'a> = &'a mut dyn FnMut(State) -> ControlFlow<()>;
+
+impl<'a> At<'a> {
+    pub fn state(state: &'a State) -> Self {
+        Self { state: Some(state), ..Self::default() }
+    }
+
+    pub fn step(state: &'a State, next: &'a State) -> Self {
+        Self { next: Some(next), ..Self::state(state) }
+    }
+
+    pub fn with(self, arguments: &'a [Value]) -> Self {
+        Self { arguments, ..self }
+    }
+}
+
+impl Evaluator {
+    pub fn new(model: &Arc<Model>) -> Self {
+        Self { model: Arc::clone(model), thread: EvaluatorState::new(model.cancellation()) }
+    }
+
+    /// What `TLCGet("level")` gives from now on: 1 in an initial state.
+    pub fn set_level(&mut self, level: usize) {
+        self.thread.level = level;
+    }
+
+    /// With the state, this decides the numbers behind `RandomElement` and its like.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.thread.seed = seed;
+    }
+
+    pub fn set_cancellation(&mut self, cancellation: Cancellation) {
+        self.thread.cancellation = cancellation;
+    }
+
+    /// Fails after Ctrl-C, past the budget, or when memory is short.
+    pub fn poll(&self) -> Result<()> {
+        self.thread.cancellation.poll()
+    }
+
+    pub fn value(&mut self, formula: &Formula, at: At) -> Result<Value> {
+        self.run(at, |context, env| context.value(&formula.0, env))
+    }
+
+    pub fn truth(&mut self, formula: &Formula, at: At) -> Result<bool> {
+        self.run(at, |context, env| context.truth(&formula.0, env))
+    }
+
+    /// As `ENABLED`, which may leave variables without a value.
+    pub fn enabled(&mut self, formula: &Formula, at: At) -> Result<bool> {
+        self.run(at, |context, env| context.is_enabled(&formula.0, env))
+    }
+
+    pub fn initial_states(&mut self, formula: &Formula) -> Result<Vec<State>> {
+        self.gather(formula, |evaluator, visit| evaluator.each_initial_state(formula, visit))
+    }
+
+    /// A state may occur more than once.
+    pub fn successors(&mut self, formula: &Formula, at: At) -> Result<Vec<State>> {
+        self.gather(formula, |evaluator, visit| evaluator.each_successor(formula, at, visit))
+    }
+
+    pub fn each_initial_state(&mut self, formula: &Formula, visit: StateVisitor) -> Result<()> {
+        self.run(At::default(), |context, env| {
+            let target = context.blank_state();
+            each_state(&context.between(Side::Open(&target), Side::Absent), &formula.0, env, visit)
+        })
+    }
+
+    pub fn each_successor(&mut self, formula: &Formula, at: At, visit: StateVisitor) -> Result<()> {
+        self.run(at, |context, env| {
+            let target = context.blank_state();
+            each_state(&context.between(context.now, Side::Open(&target)), &formula.0, env, visit)
+        })
+    }
+
+    /// Nothing if the action is enabled, or cannot be evaluated.
+    pub fn why_disabled(&mut self, formula: &Formula, at: At) -> Option<Reason> {
+        self.run(at, |context, env| explain::why_disabled(context, &formula.0, env))
+    }
+
+    /// Nothing if the formula is true, or cannot be evaluated.
+    pub fn why_false(&mut self, formula: &Formula, at: At) -> Option<Reason> {
+        self.run(at, |context, env| explain::why_false(context, &formula.0, env))
+    }
+
+    pub(super) fn run<T>(&mut self, at: At, task: impl FnOnce(&Context, &Env) -> T) -> T {
+        fn side(state: Option<&State>) -> Side<'_> {
+            state.map_or(Side::Absent, |state| Side::Whole(state.values()))
+        }
+        self.thread.stack_floor.set(self.model.stack_floor());
+        self.thread.draws.set(0);
+        let slots: SmallVec<[Slot; 2]> = at.arguments.iter().map(Slot::Value).collect();
+        task(
+            &Context::new(&self.model, &self.thread, side(at.state), side(at.next)),
+            &Env { slots: &slots, parent: None },
+        )
+    }
+
+    fn gather(
+        &mut self,
+        formula: &Formula,
+        generate: impl FnOnce(&mut Self, StateVisitor) -> Result<()>,
+    ) -> Result<Vec<State>> {
+        let (mut states, most) = (Vec::new(), self.model.limits().max_runs);
+        generate(self, &mut |state| {
+            states.push(state);
+            if states.len() > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        if states.len() > most {
+            return Err(Error::limit(format!("this allows more than {most} states"), "--max-runs").at(&formula.0.span));
+        }
+        Ok(states)
+    }
+}
+
+fn each_state(context: &Context, node: &Node, env: &Env, visit: StateVisitor) -> Result<()> {
+    let Some(generator) = SuccessorGenerator::of(context) else { return Ok(()) };
+    let visit = RefCell::new(visit);
+    let found = || {
+        let state = generator.target.state().ok_or_else(|| incomplete(context.model, generator.target, node))?;
+        Ok(visit.borrow_mut()(state).is_break())
+    };
+    generator.act(node, env, &found).map(drop)
+}
+
+#[cold]
+fn incomplete(model: &Model, target: &PartialState, node: &Node) -> Error {
+    let names: Vec<String> = target.unassigned().map(|variable| format!("`{}`", model.variables()[variable])).collect();
+    node.error(format!("this gives no value to {}", names.join(", ")))
+        .help("an initial predicate or an action must say what becomes of every variable, if only with UNCHANGED")
+}

@@ -1,0 +1,204 @@
+//! Building, applying and changing functions.
+
+use std::sync::Arc;
+
+use base::{Error, Result};
+use smallvec::SmallVec;
+use value::{CowValue, Form, Function, Value, ValueBuilder};
+
+use super::context::{Context, shown};
+use super::env::{Env, Slot, Thunk};
+use super::node::{Binder, Node, Op, Quantified, Shape, Update};
+
+/// The points of constant functions that one evaluator remembers.
+const POINTS_KEPT: usize = 1 << 18;
+
+impl Context<'_> {
+    #[inline(never)]
+    pub fn function(&self, over: &Quantified, node: &Node, env: &Env) -> Result<CowValue<'static>> {
+        let domain = self.constructor_domain(&over.binders, env)?;
+        let keys = domain.as_set().ok_or_else(|| match domain.set_size() {
+            Some(_) => self.unlistable(&domain).at(&node.span),
+            None => Error::unsupported(format!("a function on {} can only be applied directly", shown(&domain)))
+                .at(&node.span),
+        })?;
+        self.count_work(keys.len() + 1);
+        let mut function = ValueBuilder::function(&domain);
+        for (slot, key) in function.values().iter_mut().zip(keys) {
+            self.poll()?;
+            *slot = self.at_key(over, key, env)?;
+        }
+        Ok(function.finish().into())
+    }
+
+    fn constructor_domain<'e>(&'e self, binders: &'e [Binder], env: &'e Env<'e>) -> Result<CowValue<'e>> {
+        if let [binder] = binders {
+            return self.any_set(&binder.set, env);
+        }
+        let sets = binders.iter().map(|binder| Ok(self.any_set(&binder.set, env)?.into_value()));
+        Ok(Value::set_of(Form::Product, &sets.collect::<Result<Vec<_>>>()?, self.model.limits().max_set_size).into())
+    }
+
+    #[inline]
+    fn at_key(&self, over: &Quantified, key: &Value, env: &Env) -> Result<Value> {
+        match &*over.binders {
+            [binder] => Self::bind(binder, key, env, |inner| self.value(&over.body, inner)),
+            binders => self.at_parts(binders, key.as_tuple().unwrap_or_default(), &over.body, env),
+        }
+    }
+
+    fn at_parts(&self, binders: &[Binder], parts: &[Value], body: &Node, env: &Env) -> Result<Value> {
+        let Some((binder, later)) = binders.split_first() else { return self.value(body, env) };
+        Self::bind(binder, &parts[0], env, |inner| self.at_parts(later, &parts[1..], body, inner))
+    }
+
+    #[inline(never)]
+    pub fn index<'e>(&'e self, [function, key]: &'e [Node; 2], node: &Node, env: &'e Env<'e>) -> Result<CowValue<'e>> {
+        if function.may_be_constructor() && self.is_unbuilt(function, env) {
+            return self.point(function, env, &*self.eval(key, env)?, node).map(CowValue::from);
+        }
+        let (function, key) = (self.eval(function, env)?, self.eval(key, env)?);
+        function.part(|function| function.applied_to(&key)).ok_or_else(|| inapplicable(&function, &key, node))
+    }
+
+    #[inline]
+    fn is_unbuilt<'e>(&self, mut function: &'e Node, mut env: &'e Env<'e>) -> bool {
+        while let Some((thunk, scope)) = function.thunk(env) {
+            if self.cached(thunk).is_some() {
+                return false;
+            }
+            (function, env) = (thunk.node, scope);
+        }
+        function.facts.shape == Shape::Function
+            && !matches!(&function.op, Op::Constant(constant) if constant.value.get().is_some())
+    }
+
+    /// Applies a constructor at one key, as TLC does. That is what lets a function be recursive or infinite.
+    #[inline(never)]
+    fn point(&self, function: &Node, env: &Env, key: &Value, node: &Node) -> Result<Value> {
+        if !self.is_unbuilt(function, env) {
+            let function = self.eval(function, env)?;
+            return function.applied_to(key).cloned().ok_or_else(|| inapplicable(&function, key, node));
+        }
+        match (&function.op, function.thunk(env)) {
+            (Op::Function(over), _) => {
+                if !self.is_key(&over.binders, key, env)? {
+                    let error = node.error(format!("{} is not in the domain of the function", shown(key)));
+                    return Err(error.label(&over.binders[0].set.span, "its domain"));
+                }
+                self.deeper(node, 1, || self.at_key(over, key, env))
+            }
+            (Op::Constant(constant), _) => {
+                let place = (Arc::as_ptr(constant).addr(), key.clone());
+                if let Some(known) = self.thread.points.borrow().get(&place) {
+                    return Ok(known.1.clone());
+                }
+                let value = self.point(&constant.node, env, key, node)?;
+                let mut points = self.thread.points.borrow_mut();
+                if points.len() >= POINTS_KEPT {
+                    points.clear();
+                }
+                points.insert(place, (Arc::clone(constant), value.clone()));
+                Ok(value)
+            }
+            (_, Some((thunk, scope))) if matches!(thunk.node.op, Op::Local(_)) => {
+                self.check_stack(node).and_then(|()| self.point(thunk.node, scope, key, node))
+            }
+            (_, Some((thunk, scope))) => self.remembered_point(thunk, scope, key, node),
+            _ => self.unfolded_point(function, env, key, node),
+        }
+    }
+
+    #[inline(never)]
+    fn unfolded_point(&self, function: &Node, env: &Env, key: &Value, node: &Node) -> Result<Value> {
+        self.unfold(function, env, |function, env| self.point(function, env, key, node))
+    }
+
+    fn remembered_point(&self, thunk: &Thunk, scope: &Env, key: &Value, node: &Node) -> Result<Value> {
+        let points = thunk.points.get_or_init(Box::default);
+        if let Some(known) = points.borrow().get(key).filter(|_| self.owns(thunk)) {
+            return Ok(known.clone());
+        }
+        let (value, lasts) = self.lasting(thunk, || self.point(thunk.node, scope, key, node))?;
+        if lasts {
+            points.borrow_mut().insert(key.clone(), value.clone());
+        }
+        Ok(value)
+    }
+
+    fn is_key(&self, binders: &[Binder], key: &Value, env: &Env) -> Result<bool> {
+        let parts = if binders.len() == 1 { std::slice::from_ref(key) } else { key.as_tuple().unwrap_or_default() };
+        for (binder, part) in binders.iter().zip(parts) {
+            if !self.contains(&binder.set, env, part)? {
+                return Ok(false);
+            }
+        }
+        Ok(parts.len() == binders.len())
+    }
+
+    #[inline(never)]
+    pub fn domain<'e>(&'e self, function: &'e Node, env: &'e Env<'e>) -> Result<CowValue<'e>> {
+        match &function.op {
+            Op::Function(over) => self.constructor_domain(&over.binders, env),
+            _ if self.is_unbuilt(function, env) => {
+                self.unfold(function, env, |function, env| Ok(self.domain(function, env)?.into_value().into()))
+            }
+            _ => Self::domain_of(&self.eval(function, env)?, function),
+        }
+    }
+
+    pub fn domain_of<'e>(function: &CowValue<'e>, node: &Node) -> Result<CowValue<'e>> {
+        let listed = function.part(|function| function.as_function()?.listed_domain());
+        let domain = listed.or_else(|| function.as_function().map(|tuple| Function::domain(tuple).into()));
+        domain.ok_or_else(|| node.expected("a function", function))
+    }
+
+    #[inline(never)]
+    pub fn except<'e>(&'e self, base: &'e Node, updates: &'e [Update], env: &'e Env<'e>) -> Result<CowValue<'e>> {
+        let mut function = self.eval(base, env)?;
+        for update in updates {
+            let mut positions = SmallVec::<[usize; 4]>::new();
+            let mut old: &Value = &function;
+            for key in &update.path {
+                let inner = old.as_function().ok_or_else(|| key.expected("a function for EXCEPT to change", old))?;
+                let Some(position) = inner.position(&*self.eval(key, env)?) else { break };
+                positions.push(position);
+                old = &inner.values()[position];
+            }
+            // Outside the domain, nothing changes.
+            if positions.len() == update.path.len() {
+                let new = self.value(&update.value, &env.inner(&[Slot::Value(old)]))?;
+                if !new.is(old) {
+                    self.count_work(3 * positions.len());
+                    function = replaced(function, &positions, new).into();
+                }
+            }
+        }
+        Ok(function)
+    }
+}
+
+impl Node {
+    #[inline(always)]
+    pub fn may_be_constructor(&self) -> bool {
+        matches!(self.facts.shape, Shape::Function | Shape::Parameter)
+    }
+}
+
+fn replaced(function: CowValue, positions: &[usize], new: Value) -> Value {
+    let Some((&position, deeper)) = positions.split_first() else { return new };
+    let mut builder = ValueBuilder::edit(function);
+    let slot = &mut builder.values()[position];
+    *slot = replaced(std::mem::replace(slot, Value::FALSE).into(), deeper, new);
+    builder.finish()
+}
+
+#[cold]
+fn inapplicable(function: &Value, key: &Value, node: &Node) -> Error {
+    let (whole, part) = (shown(function), shown(key));
+    node.error(match function.as_function() {
+        None => format!("{whole} is not a function, so it cannot be applied to {part}"),
+        Some(record) if record.is_record() && key.as_str().is_some() => format!("{whole} has no field {part}"),
+        Some(_) => format!("{part} is not in the domain of {whole}"),
+    })
+}

@@ -1,0 +1,1 @@
+//! How near a state is to breaking a formula.

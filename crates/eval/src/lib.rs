@@ -1,0 +1,35 @@
+//! An evaluator for TLA+ with TLC's semantics: values, successors, and why a formula is false.
+
+mod act;
+pub mod actions;
+mod binders;
+mod community;
+mod compare;
+mod compile;
+mod context;
+mod env;
+mod eval;
+mod evaluator;
+mod explain;
+mod functions;
+pub mod guidance;
+mod membership;
+mod memo;
+mod model;
+mod natives;
+mod node;
+mod outcomes;
+mod partial;
+mod reason;
+mod sets;
+pub mod temporal;
+#[cfg(test)]
+mod tests;
+mod tlc_order;
+mod vacuity;
+
+pub use evaluator::{At, Evaluator};
+pub use model::{Formula, Model};
+use natives::{Call, Native};
+pub use reason::{Blame, Reason, Unmet, UnmetKind};
+pub use vacuity::Vacuity;

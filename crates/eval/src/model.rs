@@ -1,0 +1,133 @@
+//! A spec with its constants bound, and the formulas that are compiled against it.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use base::{Cancellation, Error, Limits, Name, Result};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use tla::{Binding, Expr, Module, Spec, Symbol};
+use value::Value;
+
+use super::compile::{Compiler, Library, Replacements};
+use super::context::stack_position;
+use super::node::Node;
+use super::tlc_order::TlcOrder;
+use super::{At, Evaluator};
+
+pub struct Model {
+    spec: Arc<Spec>,
+    bindings: Vec<Binding>,
+    limits: Limits,
+    variables: Vec<Name>,
+    library: Mutex<Library>,
+    tlc_order: OnceLock<TlcOrder>,
+    sites: AtomicU64,
+    effects: AtomicBool,
+    pub(super) replacements: Replacements,
+    /// The most calls that may be under way.
+    pub(super) max_depth: usize,
+    /// What `TLCSet` stored before there was a state.
+    pub(super) registers: Mutex<FxHashMap<Value, Value>>,
+}
+
+/// A compiled expression, for the model that compiled it.
+#[derive(Clone)]
+pub struct Formula(pub(super) Arc<Node>);
+
+impl Model {
+    pub fn new(spec: Arc<Spec>, bindings: &[Binding], limits: Limits) -> Result<Arc<Self>> {
+        Ok(Arc::new(Self {
+            replacements: Replacements::new(&spec, bindings)?,
+            variables: spec.variables().iter().map(|variable| variable.name.clone()).collect(),
+            max_depth: limits.max_recursion.saturating_add(limits.max_nesting),
+            bindings: bindings.to_vec(),
+            library: Mutex::default(),
+            tlc_order: OnceLock::new(),
+            sites: AtomicU64::new(0),
+            effects: AtomicBool::new(false),
+            registers: Mutex::default(),
+            spec,
+            limits,
+        }))
+    }
+
+    pub fn spec(&self) -> &Arc<Spec> {
+        &self.spec
+    }
+
+    #[inline]
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// Ends an evaluation at Ctrl-C or at the memory limit.
+    pub fn cancellation(&self) -> Cancellation {
+        Cancellation::new(self.spec.host().clone(), &self.limits)
+    }
+
+    /// In the order of a state's values.
+    pub fn variables(&self) -> &[Name] {
+        &self.variables
+    }
+
+    /// Each constant has a value, and the `ASSUME`s are true. As in TLC, those of instances are not checked.
+    pub fn check_assumptions(self: &Arc<Self>) -> Result<()> {
+        self.replacements.check_constants(&self.spec)?;
+        let mut modules = Vec::new();
+        self.extended_by(self.spec.root(), &mut modules);
+        let mut evaluator = Evaluator::new(self);
+        for assumption in modules.iter().flat_map(|module| &module.assumptions) {
+            if !evaluator.truth(&self.compile(assumption)?, At::default())? {
+                return Err(Error::input("an assumption is false").at(&assumption.span));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn compile(&self, expr: &Expr) -> Result<Formula> {
+        self.compile_with(expr, &[])
+    }
+
+    /// The parameters take their values from [`At::arguments`].
+    pub fn compile_with(&self, expr: &Expr, parameters: &[Arc<Symbol>]) -> Result<Formula> {
+        Compiler::formula(self, &mut self.library.lock(), expr, parameters).map(|node| Formula(Arc::new(node)))
+    }
+
+    pub fn bindings(&self) -> &[Binding] {
+        &self.bindings
+    }
+
+    pub(super) fn new_site_number(&self) -> u64 {
+        self.sites.fetch_add(1, Relaxed)
+    }
+
+    pub(super) fn note_effects(&self) {
+        self.effects.store(true, Relaxed);
+    }
+
+    /// Whether an evaluation ahead of its turn could be noticed.
+    pub(super) fn has_effects(&self) -> bool {
+        self.effects.load(Relaxed)
+    }
+
+    pub(super) fn tlc_order(&self) -> &TlcOrder {
+        self.tlc_order.get_or_init(|| TlcOrder::new(&self.spec, &self.bindings))
+    }
+
+    /// How far the stack may grow from here. The rest is for the caller, and for walks over deep values.
+    pub(super) fn stack_floor(&self) -> usize {
+        stack_position().saturating_sub(self.limits.stack_bytes() / 4 * 3)
+    }
+
+    fn extended_by<'a>(&'a self, module: &'a Module, found: &mut Vec<&'a Module>) {
+        if found.iter().all(|known| known.name != module.name) {
+            module
+                .extends
+                .iter()
+                .filter_map(|name| self.spec.module(name))
+                .for_each(|base| self.extended_by(base, found));
+            found.push(module);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Temporal formulas, with their quantifiers expanded.

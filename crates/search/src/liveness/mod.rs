@@ -1,0 +1,1 @@
+//! The search for a fair loop that breaks a temporal property.

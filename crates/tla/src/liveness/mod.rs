@@ -1,0 +1,1 @@
+//! The temporal structure of a formula.

@@ -1,0 +1,158 @@
+//! A loaded spec: its modules, and what the names in its root mean.
+
+use std::sync::Arc;
+
+use base::{Host, Limits, Name, Result, SourceFile, Span};
+use rustc_hash::FxHashMap;
+
+use super::resolve::{self, Meaning, Scope};
+use super::{Definition, Expr, Hop, Level, Reference, Symbol, SymbolId, SymbolKind, levels, operators, syntax, tokens};
+
+pub struct Spec {
+    root: Arc<Module>,
+    modules: Vec<Arc<Module>>,
+    variables: Vec<Arc<Symbol>>,
+    constants: Vec<Arc<Symbol>>,
+    definitions: FxHashMap<SymbolId, Arc<Definition>>,
+    host: Arc<dyn Host>,
+    pub(super) limits: Limits,
+}
+
+pub struct Module {
+    pub name: Name,
+    /// An inner module has the file of the one around it.
+    pub file: Arc<SourceFile>,
+    pub built_in: bool,
+    pub extends: Vec<Name>,
+    /// Its own `ASSUME`s, without axioms.
+    pub assumptions: Vec<Expr>,
+    pub(super) definitions: Vec<Arc<Definition>>,
+    pub(super) scope: Scope,
+    /// With no constants or variables and no module around it, so that all its instances are alike.
+    pub(super) self_contained: bool,
+    /// The modules written in this one, and in those that it extends.
+    pub(super) inner: Vec<Arc<Module>>,
+}
+
+impl Module {
+    /// Its own, in order. A named assumption or theorem is one too.
+    pub fn definitions(&self) -> &[Arc<Definition>] {
+        &self.definitions
+    }
+
+    /// What a name such as `Op` or `I!Op` means inside this module. An instance with parameters needs an expression.
+    pub fn lookup(&self, name: &str) -> Option<Reference> {
+        let whole = operators::any(name).map(|operator| operator.name);
+        let mut parts = whole.into_iter().chain(name.split('!'));
+        let mut meaning = &self.scope.get(parts.next()?)?.meaning;
+        let mut through = Vec::new();
+        loop {
+            match meaning {
+                Meaning::Symbol(reference) => {
+                    through.extend(reference.through.iter().cloned());
+                    let complete = whole.is_some() || parts.next().is_none();
+                    return complete.then(|| Reference { through, symbol: reference.symbol.clone() });
+                }
+                Meaning::Instance { through: before, instance, module } if instance.parameters.is_empty() => {
+                    through.extend(before.iter().cloned());
+                    through.push(Hop { instance: instance.clone(), arguments: Vec::new() });
+                    meaning = module.instantiated(parts.next()?)?;
+                }
+                Meaning::Instance { .. } => return None,
+            }
+        }
+    }
+
+    /// Its constants and variables, inherited ones too, in the order of their declaration.
+    pub(super) fn declarations(&self) -> impl Iterator<Item = &Arc<Symbol>> {
+        self.scope.values().filter(|entry| !entry.local).filter_map(|entry| entry.meaning.declaration())
+    }
+
+    /// What an instance of this module has under a name.
+    pub(super) fn instantiated(&self, name: &str) -> Option<&Meaning> {
+        self.scope.get(name).filter(|entry| entry.is_instantiated()).map(|entry| &entry.meaning)
+    }
+}
+
+impl Spec {
+    pub(super) fn new(
+        root: Arc<Module>,
+        imported: impl Iterator<Item = Arc<Module>>,
+        host: Arc<dyn Host>,
+        limits: Limits,
+    ) -> Self {
+        let mut modules = Vec::new();
+        imported.chain([root.clone()]).for_each(|module| list_with_inner(&module, &mut modules));
+        let definitions = modules.iter().flat_map(|module| module.definitions());
+        let definitions = definitions.map(|definition| (definition.symbol.id, definition.clone())).collect();
+        let (variables, constants) = root.declarations().cloned().partition(|each| each.kind == SymbolKind::Variable);
+        Self { root, modules, variables, constants, definitions, host, limits }
+    }
+
+    /// Where its files came from.
+    pub fn host(&self) -> &Arc<dyn Host> {
+        &self.host
+    }
+
+    pub fn root(&self) -> &Module {
+        &self.root
+    }
+
+    /// Each after those that it imports or holds, so the root is last.
+    pub fn modules(&self) -> &[Arc<Module>] {
+        &self.modules
+    }
+
+    pub fn module(&self, name: &str) -> Option<&Arc<Module>> {
+        self.modules.iter().find(|module| &*module.name == name)
+    }
+
+    /// Those in the root's scope, in the order of their declaration.
+    pub fn variables(&self) -> &[Arc<Symbol>] {
+        &self.variables
+    }
+
+    pub fn constants(&self) -> &[Arc<Symbol>] {
+        &self.constants
+    }
+
+    pub fn lookup(&self, name: &str) -> Option<Reference> {
+        self.root.lookup(name)
+    }
+
+    /// The names in the root's scope.
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        self.root.scope.keys()
+    }
+
+    /// Whether declaring this name in a module that extends the root could clash.
+    pub fn uses_name(&self, name: &str) -> bool {
+        self.root.scope.contains_key(name) || !tokens::is_name(name)
+    }
+
+    /// None unless the symbol is defined at the top of a module.
+    pub fn definition(&self, symbol: &Symbol) -> Option<&Arc<Definition>> {
+        self.definitions.get(&symbol.id)
+    }
+
+    /// Reads this text as an expression in the root's scope.
+    pub fn expression(&self, text: &Span) -> Result<Expr> {
+        self.expression_with(text, &[])
+    }
+
+    pub fn expression_with(&self, text: &Span, parameters: &[Arc<Symbol>]) -> Result<Expr> {
+        resolve::expression(self, &text.file, &syntax::expression(text, &self.limits)?, parameters)
+    }
+
+    /// As SANY has it: free parameters and bound names count as constants, and a cfg's overrides play no part.
+    pub fn level(&self, expr: &Expr) -> Level {
+        levels::of(expr).level
+    }
+}
+
+fn list_with_inner(module: &Arc<Module>, list: &mut Vec<Arc<Module>>) {
+    if !list.iter().any(|listed| Arc::ptr_eq(listed, module)) {
+        module.inner.iter().for_each(|inner| list_with_inner(inner, list));
+        list.push(module.clone());
+    }
+}

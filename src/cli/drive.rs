@@ -1,0 +1,11 @@
+//! `tlawitness drive`.
+
+use base::{Error, Limits, Result, Status};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tlawitness drive")]
+pub struct Arguments {}
+
+pub fn run(_: Arguments, _: Limits) -> Result<Status> {
+    Err(Error::unsupported("`drive` is not available"))
+}

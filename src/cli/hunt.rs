@@ -1,0 +1,11 @@
+//! `tlawitness hunt`.
+
+use base::{Error, Limits, Result, Status};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tlawitness hunt")]
+pub struct Arguments {}
+
+pub fn run(_: Arguments, _: Limits) -> Result<Status> {
+    Err(Error::unsupported("`hunt` is not available"))
+}

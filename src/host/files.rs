@@ -1,0 +1,64 @@
+//! Reading a file, writing one whole or not at all, and the paths between files.
+
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+pub use base::folder_of;
+use base::{Error, Limits, Result, SourceFile};
+use system::System;
+
+/// Creates or replaces a file, and the folders above it. A replaced file keeps its permissions and its links.
+pub fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let existing = std::fs::metadata(&target).ok();
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            // A device or pipe, such as /dev/stdout, must be written to and not replaced.
+            return std::fs::write(path, content.as_ref());
+        }
+        let folder = folder_of(&target);
+        std::fs::create_dir_all(folder)?;
+        let mut draft = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
+        draft.as_file_mut().write_all(content.as_ref())?;
+        if let Some(metadata) = existing {
+            draft.as_file().set_permissions(metadata.permissions())?;
+        }
+        draft.persist(&target)?;
+        Ok(())
+    };
+    write().map_err(|cause| Error::no_verdict(format!("cannot write {}: {cause}", path.display())))
+}
+
+/// One absolute name for a file, however it is reached. The file itself need not exist.
+pub fn real(path: &Path) -> std::path::PathBuf {
+    let in_real_folder = |_| path.file_name().map_or(path.to_owned(), |name| real(folder_of(path)).join(name));
+    std::fs::canonicalize(path).unwrap_or_else(in_real_folder)
+}
+
+/// The way from a folder to a path. Where the two share nothing but the root, the path is given in full.
+pub fn relative(path: &Path, folder: &Path) -> PathBuf {
+    let [path, folder] = [path, folder].map(resolved);
+    let route = path_from(&path, &folder);
+    let ups = route.components().take_while(|step| *step == Component::ParentDir).count();
+    if ups + 1 >= folder.components().count() { path } else { route }
+}
+
+/// The same by their names alone, for paths that start at one place and have no `..`.
+pub fn path_from(path: &Path, folder: &Path) -> PathBuf {
+    let route = pathdiff::diff_paths(path, folder).unwrap_or_else(|| path.to_owned());
+    if route.as_os_str().is_empty() { ".".into() } else { route }
+}
+
+/// Absolute, and without links in its folders. A file keeps its name, which may be that of its module.
+pub fn resolved(path: &Path) -> PathBuf {
+    let real = match path.file_name().filter(|_| !path.is_dir()) {
+        Some(name) => std::fs::canonicalize(folder_of(path)).map(|folder| folder.join(name)),
+        None => std::fs::canonicalize(path),
+    };
+    real.or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+}
+
+pub fn read(path: &Path, limits: &Limits) -> Result<Arc<SourceFile>> {
+    SourceFile::read(&System, path, limits)
+}

@@ -1,0 +1,125 @@
+//! The search at the end of an `MCtrace`. Its counter goes on past the script's last point, and so gives the depth.
+
+use base::Result;
+
+use super::preamble::{Listed, all_variables};
+use super::search::onward;
+use super::template::Model;
+use super::trace::Vocabulary;
+use crate::witness::plan::{Code, Plan, Term, code};
+
+/// For a walk through loops. The module ends each walk itself.
+const LONGEST_WALK: usize = 1_000_000;
+
+/// A keyword of the cfg, with its names.
+type Section = (&'static str, Vec<String>);
+
+pub struct Onward {
+    /// The script's steps and the search's, with nothing that watches over them.
+    next: String,
+    /// The search's step, if the watched behaviour takes it.
+    pub watched_step: Option<String>,
+    sections: Vec<Section>,
+    is_walk: bool,
+}
+
+impl Onward {
+    /// Adds its definitions to those listed.
+    pub fn new(plan: &Plan, words: &Vocabulary, listed: &mut Listed) -> Option<Self> {
+        let (settings, variant, last) = (plan.search()?.0, &plan.variant, plan.last());
+        let Vocabulary { point, step, moves, rounds, run, steps, turns, .. } = words;
+        let loops = plan.loop_depth > 0;
+        let bound = settings.depth.map_or(String::new(), |depth| format!(" /\\ {point} < {}", last + depth));
+        let mut conjuncts = vec![
+            code![format!("{point} >= {last}{bound} /\\ {run} = \"going\"")],
+            code![format!("{point}' = {point} + 1 /\\ {run}' = {run}")],
+        ];
+        conjuncts.extend(loops.then(|| code![format!("{step}' = {step} + 1 /\\ UNCHANGED <<{moves}, {rounds}>>")]));
+        let updates = variant.ghosts.iter().map(|ghost| ghost.update.clone()).collect();
+        conjuncts.extend(onward(variant, updates, &words.any_successor));
+        let explore = listed.define(variant, "Explore", Code::all(conjuncts));
+
+        let mut sections = Vec::new();
+        let bounds = &variant.bounds;
+        for (keyword, stem, terms) in [
+            ("CONSTRAINT", "SearchBounds", &bounds.constraints),
+            ("ACTION_CONSTRAINT", "SearchStepBounds", &bounds.action_constraints),
+        ] {
+            let all = Code::all(terms.iter().map(|term: &Term| term.code.clone()));
+            let body = Code::hang(code![format!("{point} >= {last} =>")], all.as_operand());
+            sections.extend((!terms.is_empty()).then(|| (keyword, vec![listed.define(variant, stem, body)])));
+        }
+        if !settings.simulate {
+            let place = if loops { format!("{point}, {step}, {moves}, {rounds}") } else { point.clone() };
+            let view = Code::lines([
+                code![format!("IF {point} {} {last}", if last == 0 { ">=" } else { ">" })],
+                code![format!("THEN <<{run}, "), variant.view().unwrap_or_else(|| all_variables(variant)), ">>"],
+                code![format!("ELSE <<{run}, {place}, {}>>", words.spec_variables)],
+            ]);
+            sections.push(("VIEW", vec![listed.define(variant, "SearchView", view)]));
+        }
+        let scripted = if loops { format!("{steps} \\/ {turns}") } else { steps.clone() };
+        let next = listed.define(variant, "StepsThenSearch", code![format!("{scripted} \\/ {explore}")]);
+        Some(Self { next, watched_step: (!settings.simulate).then_some(explore), sections, is_walk: settings.simulate })
+    }
+
+    /// What watches over the script needs TLC's registers, which neither a walk nor a remote worker can rely on.
+    pub fn model(
+        self,
+        name: String,
+        module: Code,
+        plan: &Plan,
+        words: &Vocabulary,
+        checks: &[Section],
+    ) -> Result<Model> {
+        let bindings = &plan.variant.bindings;
+        let plain = [("INIT", vec![words.start.clone()]), ("NEXT", vec![self.next])];
+        let mut unwatched = [&plain, checks, &self.sections].concat();
+        unwatched.iter_mut().for_each(|(_, names)| names.retain(|name| *name != words.completion));
+        let watched = [&words.behaviour(), checks].concat();
+        let (first, suffix, second) = match self.is_walk {
+            true => (unwatched, "steps", watched),
+            false => ([watched, self.sections].concat(), "distributed", unwatched),
+        };
+        let second = Model::new(format!("{name}_{suffix}"), Code::default(), bindings, &second)?.config;
+        Ok(Model { second_config: Some(second), ..Model::new(name, module, bindings, &first)? })
+    }
+}
+
+/// What TLC needs on its command line for the `MCtrace` of this plan.
+pub fn tlc_flags(plan: &Plan) -> Vec<String> {
+    let Some((settings, walks)) =
+        plan.search().and_then(|(settings, _)| Some((settings, crate::witness::plan::simulation(settings)?)))
+    else {
+        return Vec::new();
+    };
+    let depth = if plan.loop_depth > 0 { LONGEST_WALK } else { plan.last() + settings.depth.unwrap_or_default() + 1 };
+    std::iter::once("-deadlock".to_owned()).chain(simulation_flags(walks, depth)).collect()
+}
+
+pub fn simulation_flags(walks: ::search::Simulation, depth: usize) -> Vec<String> {
+    // TLC 2.15 reads the number as a 32-bit integer.
+    let traces = walks.traces.unwrap_or(u64::MAX).min(i32::MAX as u64);
+    let flags = format!("-simulate num={traces} -depth {depth} -seed {}", walks.rng & i64::MAX as u64);
+    flags.split(' ').map(str::to_owned).collect()
+}
+
+/// What the module's heading says of its search.
+pub fn advice(plan: &Plan, module: &str) -> String {
+    let Some((settings, _)) = plan.search() else { return String::new() };
+    let mut lines = Vec::from_iter((!settings.simulate).then(|| {
+        format!(
+            "After the steps it searches. For several workers or machines, use {module}_distributed.cfg, which does\n\
+             not report a script that stops short:\n    \
+             java -cp tla2tools.jar tlc2.tool.distributed.TLCServer -deadlock -config {module}_distributed {module}\n    \
+             java -cp tla2tools.jar tlc2.tool.distributed.TLCWorker HOST"
+        )
+    }));
+    let is_bounded = settings.depth.is_some() && !settings.simulate;
+    lines
+        .extend(is_bounded.then(|| "With several workers, TLC may miss states that lie just within the depth.".into()));
+    lines.extend(settings.budget.map(|budget| format!("Stop it after {}.", humantime::format_duration(budget))));
+    lines.extend(plan.variant.bounds.symmetry.as_ref().map(|_| "The cfg's SYMMETRY is left out.".into()));
+    lines.push("Only tlawitness checks `require` and `through`.".into());
+    format!("\n\n{}", lines.join("\n"))
+}

@@ -1,0 +1,112 @@
+//! A run's states and pictures as trees, each written as its difference from the one before.
+//!
+//! A tree is a string or a list of trees. A patch is a tree, which replaces the old one, or `{"e": edits}`. An edit is
+//! `[position, patch]` for one item, or `[position, count, items]`, which puts those in place of so many. Positions are
+//! the old list's, and descend. `templates/report/frames.js` reads this.
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde_json::{Value as Json, json};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+use value::Value;
+
+/// Equal trees have one number.
+#[derive(Default)]
+pub struct Forest {
+    trees: IndexSet<Tree, FxBuildHasher>,
+    of_values: FxHashMap<Value, usize>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Tree {
+    Text(String),
+    List(Vec<usize>),
+}
+
+impl Forest {
+    pub fn text(&mut self, text: impl ToString) -> usize {
+        self.trees.insert_full(Tree::Text(text.to_string())).0
+    }
+
+    pub fn list(&mut self, items: Vec<usize>) -> usize {
+        self.trees.insert_full(Tree::List(items)).0
+    }
+
+    /// A collection is its opening bracket and then its items, which for a record or a function are pairs.
+    pub fn value(&mut self, value: &Value) -> usize {
+        if let Some(&known) = self.of_values.get(value) {
+            return known;
+        }
+        let tree = if let Some(items) = value.as_tuple().or(value.as_set()) {
+            let bracket = self.text(if value.as_set().is_some() { "{" } else { "<<" });
+            let items = std::iter::once(bracket).chain(items.iter().map(|item| self.value(item))).collect();
+            self.list(items)
+        } else if let Some(function) = value.as_function() {
+            let is_record = value.abridged(1).starts_with('[');
+            let mut items = vec![self.text(if is_record { "[" } else { "(" })];
+            for (key, item) in function.entries() {
+                let key = key.as_str().filter(|_| is_record).map_or_else(|| key.to_string(), str::to_owned);
+                let pair = vec![self.text(key), self.value(item)];
+                items.push(self.list(pair));
+            }
+            self.list(items)
+        } else {
+            self.text(value)
+        };
+        self.of_values.insert(value.clone(), tree);
+        tree
+    }
+
+    /// The first tree whole, then a patch for each other.
+    pub fn patches(&self, trees: &[usize]) -> Json {
+        let first = trees.first().map(|&tree| self.whole(tree));
+        first.into_iter().chain(trees.windows(2).map(|pair| self.patch(pair[0], pair[1]))).collect()
+    }
+
+    fn whole(&self, tree: usize) -> Json {
+        match &self.trees[tree] {
+            Tree::Text(text) => json!(text),
+            Tree::List(items) => items.iter().map(|&item| self.whole(item)).collect(),
+        }
+    }
+
+    fn patch(&self, before: usize, after: usize) -> Json {
+        let (Tree::List(old), Tree::List(new)) = (&self.trees[before], &self.trees[after]) else {
+            return self.whole(after);
+        };
+        let mut edits = Vec::new();
+        for (gone, come) in hunks(old, new).into_iter().rev() {
+            // Items that face each other are likely to be one item, changed a little.
+            let paired = gone.len().min(come.len());
+            if gone.len() != come.len() {
+                let items: Json = new[come.start + paired..come.end].iter().map(|&item| self.whole(item)).collect();
+                edits.push(json!([gone.start + paired, gone.len() - paired, items]));
+            }
+            let pairs = gone.zip(come).rev().filter(|&(from, to)| old[from] != new[to]);
+            edits.extend(pairs.map(|(from, to)| json!([from, self.patch(old[from], new[to])])));
+        }
+        json!({"e": edits})
+    }
+}
+
+type Hunk = (std::ops::Range<usize>, std::ops::Range<usize>);
+
+/// The ranges that differ, ascending.
+fn hunks(old: &[usize], new: &[usize]) -> Vec<Hunk> {
+    const FEW: usize = 4;
+    let same = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    let is_appended = same == old.len();
+    let is_edited_in_place =
+        old.len() == new.len() && old.iter().zip(new).filter(|(old, new)| old != new).count() <= FEW;
+    if is_appended || is_edited_in_place {
+        return vec![(same..old.len(), same..new.len())];
+    }
+    let (mut hunks, mut from, mut to) = (Vec::new(), 0, 0);
+    for operation in capture_diff_slices(Algorithm::Myers, old, new) {
+        let (tag, gone, come) = operation.as_tag_tuple();
+        let hunk = (from..from + gone.len(), to..to + come.len());
+        (from, to) = (hunk.0.end, hunk.1.end);
+        hunks.extend((tag != DiffTag::Equal).then_some(hunk));
+    }
+    hunks
+}

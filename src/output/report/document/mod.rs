@@ -1,0 +1,112 @@
+//! The reports that people keep: a page, a figure, LaTeX and Markdown, each made from templates.
+
+mod figure;
+mod frames;
+mod outline;
+mod page;
+mod parts;
+mod sequence;
+mod templates;
+mod words;
+
+use std::path::Path;
+
+use base::{Error, Result, did_you_mean};
+use serde_json::json;
+pub use templates::Templates;
+
+use super::escape;
+use crate::witness::verdict::{Run, Sketch, Verdict};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "native", derive(clap::ValueEnum))]
+pub enum Format {
+    /// A page to step through, in one file that works offline
+    Html,
+    /// A figure with a panel for each scene
+    Svg,
+    /// The same figure for LaTeX
+    Tikz,
+    /// The figure, tables of results and steps, and macros for the numbers
+    Latex,
+    /// A bug report, with a Mermaid diagram
+    Markdown,
+    /// That sequence diagram alone
+    Mermaid,
+}
+
+impl Format {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Html => "html",
+            Self::Svg => "svg",
+            Self::Tikz => "tikz",
+            Self::Latex => "tex",
+            Self::Markdown => "md",
+            Self::Mermaid => "mmd",
+        }
+    }
+
+    #[cfg(feature = "native")]
+    pub fn of_path(path: &Path) -> Option<Self> {
+        let extension = path.extension()?.to_str()?.to_lowercase();
+        let usual = <Self as clap::ValueEnum>::value_variants().iter().find(|format| format.extension() == extension);
+        usual.copied().or_else(|| clap::ValueEnum::from_str(&extension, false).ok())
+    }
+}
+
+/// A verdict that is ready to be written in any format.
+pub struct Document<'a> {
+    verdict: &'a Verdict,
+    runs: Vec<Drawn<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Drawn<'a> {
+    run: &'a Run,
+    sketches: &'a [Sketch],
+}
+
+impl<'a> Document<'a> {
+    /// `sketches` has those of each run. With a branch, the others are not told, though their failures are.
+    pub fn new(verdict: &'a Verdict, sketches: &'a [Vec<Sketch>], branch: Option<&str>) -> Result<Self> {
+        let all = verdict.runs.iter().zip(sketches).map(|(run, sketches)| Drawn { run, sketches });
+        let runs: Vec<_> = all.filter(|it| branch.is_none() || it.run.plan.branch.as_deref() == branch).collect();
+        if let Some(branch) = branch.filter(|_| runs.is_empty()) {
+            let names: Vec<&str> = verdict.witness.routes.iter().filter_map(|route| route.branch.as_deref()).collect();
+            let all = if names.is_empty() { "it has none".into() } else { format!("it has: {}", names.join(", ")) };
+            let help = did_you_mean(branch, names).unwrap_or(all);
+            return Err(Error::input(format!("the script has no branch `{branch}`")).help(help));
+        }
+        Ok(Self { verdict, runs })
+    }
+
+    pub fn render(&self, format: Format, templates: &Templates) -> Result<String> {
+        let (parts, mut data) = (parts::split(&self.runs), outline::outline(self));
+        let mut add = |key: &str, value| data[key] = value;
+        if matches!(format, Format::Svg | Format::Tikz | Format::Latex) {
+            add("figure", figure::figure(self, &parts));
+        }
+        if matches!(format, Format::Markdown | Format::Mermaid) {
+            add("sequence", sequence::sequence(self, &parts));
+        }
+        if matches!(format, Format::Markdown | Format::Latex) {
+            add("parts", parts.iter().map(outline::part).collect());
+        }
+        match format {
+            Format::Html => {
+                // In a script element, only `<` can end the text.
+                add("data", json!(page::data(self).to_string().replace('<', r"\u003c")));
+                templates.render("page.html", escape::markup, &data)
+            }
+            Format::Svg => templates.render("figure.svg", escape::markup, &data),
+            Format::Tikz => templates.render("figure.tikz", escape::latex, &data),
+            Format::Latex => templates.render("report.tex", escape::latex, &data),
+            Format::Mermaid => templates.render("diagram.mmd", escape::mermaid, &data),
+            Format::Markdown => {
+                data["diagram"] = json!(templates.render("diagram.mmd", escape::mermaid, &data)?);
+                templates.render("report.md", escape::markdown, &data)
+            }
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! The data that the page steps through. `templates/report/frames.js` has its types.
+
+use base::{Name, Span};
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
+use serde_json::{Value as Json, json};
+use value::Value;
+
+use super::frames::Forest;
+use super::{Document, Drawn, outline, words};
+use crate::output::report::changes::variable_order;
+use crate::witness::plan::Variant;
+use crate::witness::verdict::{Arrow, Cell};
+
+const LONGEST_MESSAGE: usize = 400;
+
+pub fn data(document: &Document) -> Json {
+    let mut page = Page {
+        forest: Forest::default(),
+        colours: words::colours(&document.runs),
+        lifelines: words::lifelines(&document.runs),
+        cells: FxHashMap::default(),
+        steps: IndexSet::new(),
+        sources: IndexSet::new(),
+    };
+    let runs: Json = document.runs.iter().map(|&drawn| page.run(drawn)).collect();
+    let steps =
+        page.steps.iter().map(|(text, caption, source)| json!({"text": text, "caption": caption, "source": source}));
+    json!({
+        "lifelines": page.lifelines.iter().map(|name| words::plain(name)).collect::<Json>(),
+        "steps": steps.collect::<Json>(),
+        "sources": page.sources.iter().map(|(place, text)| json!({"place": place, "text": text})).collect::<Json>(),
+        "runs": runs,
+    })
+}
+
+/// What the runs share.
+struct Page<'a> {
+    forest: Forest,
+    colours: FxHashMap<Value, usize>,
+    lifelines: IndexSet<&'a Value>,
+    cells: FxHashMap<&'a Cell, usize>,
+    /// Text, caption and source.
+    steps: IndexSet<(&'a str, Option<&'a str>, Option<usize>)>,
+    /// Place and text.
+    sources: IndexSet<(String, String)>,
+}
+
+impl<'a> Page<'a> {
+    fn run(&mut self, drawn: Drawn<'a>) -> Json {
+        let (run, variant) = (drawn.run, &drawn.run.plan.variant);
+        let order = variable_order(variant);
+        let frames: Vec<usize> = (0..run.story.moments.len()).map(|number| self.frame(drawn, &order, number)).collect();
+        let (used, mut known) = (variant.definitions(), FxHashMap::default());
+        let mut source =
+            |page: &mut Self, name: &'a str| *known.entry(name).or_insert_with(|| page.source(variant, &used, name));
+        let taken = run.story.moments.iter().filter_map(|moment| moment.taken.as_ref());
+        let taken = taken.map(|taken| (&*taken.action, &*taken.text, taken.caption.as_deref()));
+        let blocked = run.blocked_step().map(|step| (&*step.action, &*step.text, None));
+        let mut steps = Vec::new();
+        for (action, text, caption) in taken.chain(blocked) {
+            let step = (text, caption, source(self, action));
+            steps.push(self.steps.insert_full(step).0);
+        }
+        let checks = variant.checks.iter().enumerate().map(|(position, check)| {
+            let broken = run.story.moments.iter().position(|moment| moment.broken.contains(&position));
+            json!({"name": check.name, "source": source(self, &check.name), "broken": broken})
+        });
+        let checks: Json = checks.collect();
+        json!({
+            "variant": variant.name,
+            "branch": run.plan.branch,
+            "outcome": run.ending.outcome.as_str(),
+            "sentence": words::outcome(run),
+            "end": run.ending.step,
+            "explanations": outline::explanations(run),
+            "variables": order.iter().map(|&position| &*variant.spec.variables()[position].name).collect::<Json>(),
+            "leading": variant.show.len(),
+            "pictured": variant.picture.is_some(),
+            "checks": checks,
+            "scenes": run.story.scenes.iter().map(|scene| json!([scene.start, scene.title])).collect::<Json>(),
+            "steps": steps,
+            "actors": drawn.sketches.iter().map(|sketch| words::actor(sketch, &self.lifelines)).collect::<Json>(),
+            "messages": self.messages(drawn),
+            "frames": self.forest.patches(&frames),
+        })
+    }
+
+    /// The variables' values, and the picture's rows.
+    fn frame(&mut self, Drawn { run, sketches }: Drawn<'a>, order: &[usize], number: usize) -> usize {
+        let Self { forest, colours, cells, .. } = self;
+        let values =
+            order.iter().map(|&position| forest.value(&run.story.moments[number].state.values()[position])).collect();
+        let rows = sketches[number].rows.iter().map(|row| {
+            let cell = |cell: &'a Cell| {
+                *cells
+                    .entry(cell)
+                    .or_insert_with(|| forest.text(format!("{}{}", colours[&cell.value], words::cell(cell))))
+            };
+            let cells = row.cells.iter().map(cell).collect();
+            let texts = [
+                words::plain(&row.name),
+                words::label(row.label.as_ref()),
+                row.mark.to_string(),
+                u8::from(row.highlight).to_string(),
+            ];
+            let mut parts = texts.map(|text| forest.text(text)).to_vec();
+            parts.push(forest.list(cells));
+            forest.list(parts)
+        });
+        let halves = [values, rows.collect()].map(|half| forest.list(half));
+        forest.list(halves.to_vec())
+    }
+
+    /// Each from the moment in which it is first there to the one in which it is gone.
+    fn messages(&self, Drawn { sketches, .. }: Drawn<'a>) -> Json {
+        let mut all: Vec<(&Arrow, usize, Option<usize>)> = Vec::new();
+        let mut open: FxHashMap<&Arrow, usize> = FxHashMap::default();
+        for (number, sketch) in sketches.iter().enumerate() {
+            let mut before = std::mem::take(&mut open);
+            for arrow in &sketch.arrows {
+                let position = before.remove(arrow).unwrap_or_else(|| {
+                    all.push((arrow, number, None));
+                    all.len() - 1
+                });
+                open.insert(arrow, position);
+            }
+            before.into_values().for_each(|position| all[position].2 = Some(number));
+        }
+        let message = |(arrow, sent, gone): (&Arrow, _, _)| {
+            json!({
+                "from": words::plain(&arrow.from),
+                "to": words::plain(&arrow.to),
+                "label": words::label(arrow.label.as_ref()),
+                "text": arrow.id.abridged(LONGEST_MESSAGE),
+                "sent": sent,
+                "gone": gone,
+            })
+        };
+        all.into_iter().map(message).collect()
+    }
+
+    /// The definition that a name stands for, which is what replaces it if anything does.
+    fn source(&mut self, variant: &Variant, used: &IndexMap<Name, Span>, name: &str) -> Option<usize> {
+        let written = || Some(&variant.spec.definition(&variant.spec.lookup(name)?.symbol)?.span);
+        let is_replaced = variant.replaced.iter().any(|replaced| *replaced.name == *name);
+        let span = used.get(name).filter(|_| is_replaced).or_else(written)?;
+        let text = textwrap::dedent(&format!("{}{}", " ".repeat(span.column() - 1), span.text()));
+        Some(self.sources.insert_full((words::place(span), text.trim_end().to_owned())).0)
+    }
+}

@@ -1,0 +1,57 @@
+//! What every format says of a verdict in words: where its runs start, and what they leave out.
+
+use base::Name;
+use indexmap::IndexMap;
+
+use crate::witness::record::Engine;
+use crate::witness::verdict::{Run, Verdict};
+
+/// The script's title, or else its file's name.
+pub fn title(verdict: &Verdict) -> String {
+    let witness = &verdict.witness;
+    let file_name = || witness.script.file().path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    witness.description.title.clone().unwrap_or_else(file_name)
+}
+
+pub fn start(run: &Run) -> &'static str {
+    if run.plan.variant.from_init { "from Init" } else { "custom, and not shown to be reachable" }
+}
+
+pub fn confirmation(run: &Run) -> &'static str {
+    match run.engines[..] {
+        [Engine::Embedded] => "embedded",
+        [Engine::Tlc] => "TLC",
+        _ => "embedded and TLC",
+    }
+}
+
+/// Each with a heading such as `start` or `gap`. One that is not true of all variants names those of which it is.
+pub fn remarks(verdict: &Verdict) -> Vec<(&'static str, String)> {
+    let mut all: IndexMap<(&'static str, String), Vec<&Run>> = IndexMap::new();
+    for run in &verdict.runs {
+        of_run(run).into_iter().for_each(|remark| all.entry(remark).or_default().push(run));
+    }
+    all.sort_by_key(|(heading, _), _| {
+        ["start", "replaced", "model values", "unchecked", "note"].iter().position(|each| each == heading)
+    });
+    let remarks = all.into_iter().map(|((heading, text), runs)| {
+        let names: indexmap::IndexSet<&str> = runs.iter().map(|run| &*run.plan.variant.name).collect();
+        let names = names.into_iter().collect::<Vec<_>>().join(", ");
+        (heading, if runs.len() == verdict.runs.len() { text } else { format!("{text} ({names})") })
+    });
+    remarks.chain(verdict.witness.description.gaps.iter().map(|gap| ("gap", gap.clone()))).collect()
+}
+
+fn of_run(run: &Run) -> Vec<(&'static str, String)> {
+    let variant = &run.plan.variant;
+    let list = |heading, names: &[Name]| (!names.is_empty()).then(|| (heading, names.join(", ")));
+    let mut remarks = vec![("start", start(run).to_owned())];
+    remarks.extend(variant.replaced.iter().map(|replaced| match replaced.by.strip_prefix("= ") {
+        Some(value) if *value == *replaced.name => ("replaced", format!("{value}, by a model value")),
+        _ => ("replaced", format!("{} {}", replaced.name, replaced.by)),
+    }));
+    remarks.extend(list("model values", &variant.defaulted));
+    remarks.extend(list("unchecked", &variant.unchecked));
+    remarks.extend(run.notes.iter().map(|note| ("note", note.clone())));
+    remarks
+}

@@ -1,0 +1,211 @@
+//! The report for a terminal. The verdict comes last, where it stays on the screen.
+
+mod story;
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+use base::{Status, counted};
+use eval::Reason;
+
+use super::differences::differences;
+use super::table::{Cell, printable, table, wrapped};
+use super::{Checked, facts, reasons};
+use crate::witness::plan::Outcome;
+use crate::witness::verdict::{Run, Verdict};
+
+pub const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const GREEN: Style = AnsiColor::Green.on_default();
+const RED: Style = AnsiColor::Red.on_default();
+
+const MOST_DIFFERENCE_LINES: usize = 24;
+const MOST_REASON_LINES: usize = 40;
+const MOST_ENABLED: usize = 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// The verdict, and what is wrong.
+    Brief,
+    Usual,
+    /// Nothing cut short.
+    Full,
+}
+
+pub fn witness(verdict: &Verdict, detail: Detail) -> String {
+    let mut text = format!("{BOLD}{}{BOLD:#}\n", printable(&facts::title(verdict)));
+    if detail > Detail::Brief {
+        text.extend(verdict.witness.description.about.iter().map(|about| paragraph("", about)));
+        text += &story::stories(verdict, detail);
+        text += &variants(verdict, detail);
+        text.extend(verdict.runs.iter().filter(|run| run.failures.is_empty()).map(|run| explanation(run, detail)));
+    }
+    text += &troubles(verdict, detail);
+    text += &format!("\n{}\n", outcomes(verdict));
+    for (heading, remark) in facts::remarks(verdict) {
+        text += &paragraph(&format!("{heading}: "), &remark);
+    }
+    let (word, style) = status_word(verdict.status());
+    text + &format!("\n{style}{BOLD}{word}{BOLD:#} {}\n", verdict.witness.script.file().path.display())
+}
+
+/// Several witnesses: what is wrong with each, then one table.
+pub fn suite(all: &[Checked], detail: Detail) -> String {
+    let (mut text, mut left_out) = (String::new(), String::new());
+    let mut rows = vec![heading(&["", "witness", "outcomes", "engines"])];
+    for checked in all {
+        let mut cells = [checked.path.display().to_string(), String::new(), String::new()];
+        match &checked.result {
+            Ok(verdict) => {
+                text +=
+                    &if detail == Detail::Full { witness(verdict, detail) + "\n" } else { troubles(verdict, detail) };
+                let heading = format!("{}: ", checked.path.display());
+                let remarks =
+                    facts::remarks(verdict).into_iter().filter(|(kind, _)| matches!(*kind, "gap" | "unchecked"));
+                left_out.extend(remarks.map(|(kind, remark)| paragraph("  ", &format!("{heading}{kind}: {remark}"))));
+                cells[1] = verdict.runs.iter().map(summary).collect::<Vec<_>>().join("\n");
+                cells[2] = verdict.runs.iter().map(facts::confirmation).collect::<Vec<_>>().join("\n");
+            }
+            Err(error) => cells[1] = super::table::cut(&printable(error.message()).replace('\n', " "), 70),
+        }
+        let (word, style) = status_word(checked.status());
+        rows.push(std::iter::once((word.to_owned(), style)).chain(cells.map(|cell| (cell, Style::new()))).collect());
+    }
+    let passed = all.iter().filter(|checked| checked.status() == Status::Pass).count();
+    if !left_out.is_empty() {
+        text += &format!("\n{BOLD}Left unchecked{BOLD:#}\n{left_out}");
+    }
+    let gap = if text.is_empty() { "" } else { "\n" };
+    format!("{text}{gap}{}\n{passed} of {} passed\n", table(&rows), all.len())
+}
+
+pub fn status_word(status: Status) -> (&'static str, Style) {
+    match status {
+        Status::Pass => ("PASS", GREEN),
+        Status::Fail => ("FAIL", RED),
+        Status::BadInput => ("ERROR", RED),
+        Status::NoVerdict => ("NO VERDICT", AnsiColor::Yellow.on_default()),
+    }
+}
+
+fn summary(run: &Run) -> String {
+    let states = run.distinct_states.map_or(String::new(), |states| format!(" ({})", counted(states, "state")));
+    run.ending.sentence(&run.plan).replace('`', "") + &states
+}
+
+fn heading(names: &[&str]) -> Vec<Cell> {
+    names.iter().map(|name| ((*name).to_owned(), BOLD)).collect()
+}
+
+fn outcomes(verdict: &Verdict) -> String {
+    let mut rows = vec![heading(&["variant", "branch", "outcome", "step", "states", "broken", "kept", "engines", ""])];
+    for run in &verdict.runs {
+        let plain = |text: String| (text, Style::new());
+        rows.push(vec![
+            plain(run.plan.variant.name.to_string()),
+            plain(run.plan.branch.as_deref().unwrap_or_default().to_owned()),
+            plain(run.ending.outcome.as_str().to_owned()),
+            plain(run.ending.step.to_string()),
+            plain(run.distinct_states.map_or(String::new(), |states| states.to_string())),
+            (wrapped(&run.violated(), 28), RED),
+            plain(wrapped(&run.kept(), 34)),
+            plain(facts::confirmation(run).to_owned()),
+            if verdict.accepts(run) { ("ok".to_owned(), GREEN) } else { ("FAILS".to_owned(), RED) },
+        ]);
+    }
+    table(&rows)
+}
+
+fn variants(verdict: &Verdict, detail: Detail) -> String {
+    let mut text = String::new();
+    for difference in differences(&verdict.witness).iter().filter(|difference| !difference.lines.is_empty()) {
+        let _ = writeln!(text, "\n{BOLD}From {} to {}{BOLD:#}", difference.before, difference.after);
+        let lines = difference.lines.iter().map(|line| {
+            let style = if line.starts_with('-') {
+                RED
+            } else if line.starts_with('+') {
+                GREEN
+            } else {
+                DIM
+            };
+            format!("  {style}{}{style:#}\n", printable(line))
+        });
+        text += &at_most(MOST_DIFFERENCE_LINES, lines.collect(), detail);
+    }
+    text
+}
+
+/// Warnings, then failures with their reasons.
+fn troubles(verdict: &Verdict, detail: Detail) -> String {
+    let mut text = String::new();
+    let warnings: indexmap::IndexSet<String> =
+        verdict.runs.iter().flat_map(|run| &run.warnings).map(|warning| warning.render_as("warning")).collect();
+    text.extend(warnings.into_iter().map(|warning| format!("\n{warning}")));
+    let mut explained = indexmap::IndexSet::new();
+    for run in verdict.runs.iter().filter(|run| !run.failures.is_empty()) {
+        for failure in &run.failures {
+            text += &format!("\n{}", failure.what.render_as("failure"));
+            text.extend(failure.reason.iter().map(|reason| reason_text(reason, detail)));
+            text.extend(failure.story.iter().map(|story| story::of_failure(&run.plan.variant, story, detail)));
+        }
+        // Variants often fail alike.
+        let explanation = explanation(run, detail);
+        if explained.insert(explanation.split_once(':').map(|(_, why)| why.to_owned())) {
+            text += &explanation;
+        }
+    }
+    text.extend(verdict.failures.iter().map(|failure| format!("\n{}", failure.what.render_as("failure"))));
+    text
+}
+
+/// Why a run violates or blocks.
+fn explanation(run: &Run, detail: Detail) -> String {
+    let mut text = String::new();
+    for (name, reason) in &run.reasons {
+        let _ =
+            write!(text, "\n{BOLD}Why {} violates {name}:{BOLD:#}\n{}", run.plan.name(), reason_text(reason, detail));
+    }
+    for lines in run.search.iter().flat_map(|search| &search.counterexamples) {
+        let _ = writeln!(
+            text,
+            "\n{BOLD}What the search of {} found,{BOLD:#} to paste in place of `explore`:",
+            run.plan.name()
+        );
+        text.extend(lines.iter().map(|line| format!("{}\n", printable(line))));
+    }
+    if let Some(refusal) = run.refusal.as_ref().filter(|_| run.ending.outcome == Outcome::Blocks) {
+        let step = printable(run.blocked_step().map_or("", |step| &step.text));
+        let (name, number, why) = (run.plan.name(), run.ending.step, reasons::refused_by(refusal));
+        let _ = writeln!(text, "\n{BOLD}Why {name} blocks:{BOLD:#} at step {number}, {step}, {why}");
+        text.extend(refusal.reason.iter().map(|reason| reason_text(reason, detail)));
+        if !refusal.enabled.is_empty() {
+            let lines = refusal.enabled.iter().map(|step| format!("    {}\n", super::table::cut(step, 150)));
+            text += &format!("  enabled here:\n{}", at_most(MOST_ENABLED, lines.collect(), detail));
+        }
+    }
+    text
+}
+
+pub fn reason_text(reason: &Reason, detail: Detail) -> String {
+    let lines = reasons::lines(reason).into_iter().map(|line| {
+        let (style, indent) = (if line.is_cause { BOLD } else { Style::new() }, 2 + line.depth.min(24));
+        let place = line.place.map_or(String::new(), |place| format!("  {DIM}{place}{DIM:#}"));
+        format!("{:indent$}{style}{}{style:#}{place}\n", "", printable(&line.text))
+    });
+    at_most(MOST_REASON_LINES, lines.collect(), detail)
+}
+
+fn at_most(most: usize, lines: Vec<String>, detail: Detail) -> String {
+    if detail == Detail::Full || lines.len() <= most + 1 {
+        return lines.concat();
+    }
+    format!("{}  {DIM}... {} more; --verbose shows all{DIM:#}\n", lines[..most].concat(), lines.len() - most)
+}
+
+pub(super) fn paragraph(heading: &str, text: &str) -> String {
+    let indent = " ".repeat(heading.len());
+    textwrap::fill(
+        &printable(text),
+        textwrap::Options::new(110).initial_indent(heading).subsequent_indent(&indent).break_words(false),
+    ) + "\n"
+}

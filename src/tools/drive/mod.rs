@@ -1,0 +1,1 @@
+//! Run a witness against real code.

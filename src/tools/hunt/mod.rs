@@ -1,0 +1,1 @@
+//! Search for a violation without hints, and write it as a witness.

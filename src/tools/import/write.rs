@@ -1,0 +1,189 @@
+//! The text of an imported script, with the outcome that a run of it shows.
+
+use std::sync::Arc;
+
+use base::{Error, Result};
+use value::State;
+
+use super::actions::{Actions, Call};
+use super::follow::By;
+use super::heading::Heading;
+use super::observed::Observed;
+use super::read::Claim;
+use super::start::{Starts, model_values, values_line};
+use super::{Import, Imported, Request, Trace, naming};
+use crate::witness::engine::VariantEngine;
+use crate::witness::plan::{Code, Outcome, Variant, code};
+use crate::witness::script::relocate::quoted_text;
+use crate::witness::seek::Stepper;
+use crate::witness::verdict::{Run, Verdict};
+
+const WIDTH: usize = 100;
+
+#[derive(Clone)]
+pub struct ScriptDraft<'a> {
+    request: &'a Request<'a>,
+    heading: Heading,
+    /// The one that the trace is of.
+    variant: &'a Arc<Variant>,
+    steps: Vec<String>,
+    /// The start, then one for each step.
+    states: Vec<State>,
+}
+
+impl<'a> ScriptDraft<'a> {
+    pub fn new(request: &'a Request, heading: Heading, variant: &'a Arc<Variant>, start: State) -> Self {
+        Self { request, heading, variant, steps: Vec::new(), states: vec![start] }
+    }
+
+    pub fn add_step(
+        &mut self,
+        actions: &mut Actions,
+        stepper: &mut Stepper,
+        by: By,
+        to: State,
+        entry: &Observed,
+    ) -> Result<()> {
+        let from = &self.states[self.steps.len()].clone();
+        actions.engine.evaluator.set_level(self.states.len());
+        let call = match by {
+            By::Staying => return Ok(()),
+            By::Next => naming::call(actions, from, &to, entry)?,
+            By::Call(call) => Some(call),
+        };
+        let call = call.unwrap_or_else(|| Call { action: self.variant.next.code.one_line(), arguments: Vec::new() });
+        stepper.engine.evaluator.set_level(self.states.len());
+        let line = stepper.line_between(from, &to, (&call.action, &call.arguments))?;
+        self.steps.push(line);
+        self.states.push(to);
+        Ok(())
+    }
+
+    pub fn finish(mut self, actions: &mut Actions, starts: &Starts, trace: &Trace) -> Result<Import> {
+        let is_stuck = actions.successors(None, &self.states[self.steps.len()]).is_ok_and(|onward| onward.is_empty());
+        let deadlocks = is_stuck && matches!(trace.claim, Claim::Deadlocks | Claim::Unsaid);
+        self.heading.shared.lines.extend(values_line([self.states[0].as_value()], &model_values(self.variant)));
+        let with_all =
+            (self.heading.variants.len() > 1 && !starts.is_custom).then(|| self.clone().declare(starts, deadlocks));
+        let imported = match with_all {
+            Some(Ok(imported)) => imported,
+            _ => {
+                if self.heading.variants.len() > 1 {
+                    self.heading.variants.retain(|(name, _)| **name == *self.variant.name);
+                    let note =
+                        format!("only `{}` is kept, since the steps do not suit the other variants", self.variant.name);
+                    self.heading.notes.push(note);
+                }
+                self.clone().declare(starts, deadlocks)?
+            }
+        };
+        let outcome = self.own_run(&imported.verdict).map(|run| run.ending.outcome);
+        let unmet = match (&trace.claim, outcome) {
+            (Claim::Violates(name), Some(Outcome::Holds)) if self.variant.check_named(name).is_some() => {
+                format!("violates {name}")
+            }
+            (Claim::Deadlocks, Some(Outcome::Holds)) => "ends in a deadlock".to_owned(),
+            _ => return Ok(Import::Script(imported)),
+        };
+        let error = Error::input(format!("the trace says that it {unmet}, but on this spec its steps do not"));
+        Ok(Import::Refused(
+            error.help("it may be cut short, or be of another version of the spec or of other constants"),
+        ))
+    }
+
+    /// Runs the steps to learn each variant's outcome, and then the whole script as it will be written.
+    fn declare(mut self, starts: &Starts, deadlocks: bool) -> Result<Imported> {
+        self.pin_start(starts)?;
+        let is_named = self.heading.variants.len() > 1;
+        let then = |name: &str, outcome: &str| {
+            if is_named { format!("then {name} {outcome}") } else { format!("then {outcome}") }
+        };
+        let asked = Vec::from_iter(deadlocks.then(|| (self.steps.len(), then(&self.variant.name, "deadlocks"))));
+        let witness = self.request.load(&self.text(&asked))?;
+        let mut endings = Vec::new();
+        for plan in witness.plans()? {
+            let run = Run::judge(plan.clone(), VariantEngine::new(&plan.variant)?.replay(&plan)?, Vec::new())?;
+            let outcome = format!("{} {}", run.ending.outcome.as_str(), run.violated().join(", "));
+            endings.push((run.ending.step, then(&plan.variant.name, outcome.trim_end())));
+        }
+        let reached = endings.iter().map(|(step, _)| *step).max().unwrap_or_default();
+        if reached < self.steps.len() {
+            let note = format!("the trace has {} steps, but a run ends at its first violation", self.steps.len());
+            self.heading.notes.push(note);
+            self.steps.truncate(reached);
+        }
+        let text = self.text(&endings);
+        let verdict = self.request.checker.check(self.request.load(&text)?)?;
+        if self.steps.is_empty() && self.own_run(&verdict).is_some_and(|run| run.ending.outcome == Outcome::Holds) {
+            let error = Error::input("the trace has no step, and its one state breaks nothing");
+            return Err(error.help("it may be cut short; otherwise name what it breaks with --invariant"));
+        }
+        if let Some(failure) = verdict.runs.iter().flat_map(|run| &run.failures).chain(&verdict.failures).next() {
+            return Err(Error::no_verdict(format!("the imported script would not pass: {}", failure.what.message())));
+        }
+        let is_same = |run: &Run| {
+            run.ending.outcome != Outcome::Blocks
+                && run.story.moments.iter().zip(&self.states).all(|(own, state)| own.state == *state)
+        };
+        if !self.own_run(&verdict).is_some_and(is_same) {
+            return Err(Error::no_verdict("the imported script would not go through the states of the trace"));
+        }
+        let mut notes = self.heading.notes;
+        if self.variant.checks.is_empty() && !deadlocks {
+            notes.push("the script checks no invariant; name one with --invariant".into());
+        }
+        Ok(Imported { text, verdict, notes })
+    }
+
+    fn own_run<'v>(&self, verdict: &'v Verdict) -> Option<&'v Run> {
+        verdict.runs.iter().find(|run| run.plan.variant.name == self.variant.name)
+    }
+
+    /// Leaves the script one initial state.
+    fn pin_start(&mut self, starts: &Starts) -> Result<()> {
+        let (variables, start) = (self.variant.variables(), &self.states[0]);
+        let own = variables.iter().zip(start.values()).filter(|(name, _)| !self.variant.is_ghost(name));
+        let whole: Vec<Code> =
+            own.map(|(name, value)| code![name, " = ", value.pretty(WIDTH - name.len().min(40))]).collect();
+        let all: Vec<&State> = starts.initial.iter().filter(|_| starts.is_complete && !starts.is_custom).collect();
+        let others = all.iter().copied().filter(|state| *state != start).collect();
+        let narrowing = Stepper::new(std::slice::from_ref(self.variant), 0)?.telling(start, others, &all, "");
+        if starts.is_custom {
+            self.heading
+                .notes
+                .push("the trace does not start in a state of `init`, so the script has a start of its own".into());
+        } else if starts.is_complete && narrowing.is_empty() {
+            return Ok(());
+        }
+        let (witness, shared) = (self.request.load(&self.heading.text())?, self.heading.shared.init.take());
+        let mut blocks: Vec<_> = self.heading.variants.iter_mut().map(|(_, block)| block).collect();
+        if blocks.is_empty() {
+            blocks.push(&mut self.heading.shared);
+        }
+        for (block, variant) in blocks.into_iter().zip(&witness.variants) {
+            let written = block.init.take().or(shared.clone()).unwrap_or_else(|| variant.init.code.clone());
+            block.init = Some(match (starts.is_custom, starts.is_complete) {
+                (true, _) => Code::all(whole.clone()),
+                (false, false) => Code::all(whole.iter().cloned().chain([written])),
+                (false, true) => Code::all([written].into_iter().chain(narrowing.iter().map(|text| code![text]))),
+            });
+        }
+        Ok(())
+    }
+
+    /// Each of `endings` follows the step with its number.
+    fn text(&self, endings: &[(usize, String)]) -> String {
+        let source = self.request.trace.file_name().unwrap_or_default().to_string_lossy();
+        let mut text = format!("title {}\n", quoted_text(&format!("Imported from {source}")));
+        for note in &self.heading.notes {
+            text += &format!("{}\n", textwrap::indent(&textwrap::fill(&format!("Note: {note}."), WIDTH), r"\* "));
+        }
+        text += &format!("\n{}\n", self.heading.text());
+        for number in 0..=self.steps.len() {
+            let step = number.checked_sub(1).map(|index| &self.steps[index]);
+            let endings = endings.iter().filter(|(step, _)| *step == number).map(|(_, line)| line);
+            text.extend(step.into_iter().chain(endings).flat_map(|line| [line, "\n"]));
+        }
+        text
+    }
+}

@@ -1,0 +1,12 @@
+//! What is built on witnesses, with one job to a module.
+
+pub mod artifact;
+pub mod author;
+pub mod compile;
+pub mod drive;
+pub mod hunt;
+pub mod import;
+pub mod lsp;
+pub mod mutate;
+pub mod suite;
+pub mod validate;

@@ -1,0 +1,1 @@
+//! Check that a spec allows a real system's log.

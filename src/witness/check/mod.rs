@@ -1,0 +1,131 @@
+//! From a script to its verdict: plans it, has the engines run it, and has the records judged.
+
+mod counterexample;
+mod coverage;
+mod engines;
+mod explain;
+mod oracle;
+mod pictures;
+mod search;
+mod seed;
+mod symmetry;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use ::search::WorkerPool;
+use base::{Result, SourceFile};
+pub use engines::{Choice, Engines};
+pub use oracle::{Listener, Oracle, TlcOptions};
+pub use pictures::sketches;
+use rayon::prelude::*;
+pub use seed::Handwritten;
+
+use crate::witness::plan::{LoadOptions, Plan, Witness};
+use crate::witness::seek::{self, SeekOptions};
+use crate::witness::verdict::{self, Run, Verdict};
+
+/// Hears what a long run is doing, in a line.
+pub type Progress = Box<dyn Fn(&str) + Send + Sync>;
+
+type Plans = Vec<Arc<Plan>>;
+
+pub struct Checker {
+    pub load_options: LoadOptions,
+    pub engines: Engines,
+    /// The variants to report. Empty for all.
+    pub variants: Vec<String>,
+    pub pool: Arc<WorkerPool>,
+    /// For each run of TLC.
+    pub timeout: Option<Duration>,
+    /// The folder for TLC's raw output.
+    pub keep_logs: Option<PathBuf>,
+    pub requires_evidence: bool,
+    pub denies_warnings: bool,
+    pub progress: Progress,
+}
+
+impl Checker {
+    pub fn new(load_options: LoadOptions, engines: Engines) -> Self {
+        let pool = Arc::new(WorkerPool::new(load_options.host.cores(), load_options.limits.stack_bytes()));
+        let (variants, timeout, keep_logs, requires_evidence, denies_warnings) = Default::default();
+        Self {
+            load_options,
+            engines,
+            variants,
+            pool,
+            timeout,
+            keep_logs,
+            requires_evidence,
+            denies_warnings,
+            progress: Box::new(|_| ()),
+        }
+    }
+
+    pub fn check_file(&self, path: &Path) -> Result<Verdict> {
+        self.check(self.load_file(path)?)
+    }
+
+    pub fn load_file(&self, path: &Path) -> Result<Arc<Witness>> {
+        self.load(self.load_options.read(path)?)
+    }
+
+    /// A witness that is ready to be planned.
+    pub fn load(&self, file: Arc<SourceFile>) -> Result<Arc<Witness>> {
+        let mut witness = Witness::load(self.load_options.parse(file)?, &self.load_options)?;
+        witness.variants.iter().try_for_each(|variant| pictures::resolve(variant))?;
+        seek::resolve(&mut witness, self.seek_options())?;
+        Ok(Arc::new(witness))
+    }
+
+    pub fn seek_options(&self) -> SeekOptions<'_> {
+        SeekOptions { pool: &self.pool, budget: None, cache: None, progress: &self.progress }
+    }
+
+    pub fn check(&self, witness: Arc<Witness>) -> Result<Verdict> {
+        let (wanted, others) = self.plans(&witness)?;
+        let mut runs = self.run_all(&witness, &wanted)?;
+        runs.par_iter().map(pictures::try_out).collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
+        let mut failures = verdict::check_evidence(&witness, self.requires_evidence);
+        for (route, runs) in
+            witness.routes.iter().zip(runs.chunk_by_mut(|left, right| left.plan.branch == right.plan.branch))
+        {
+            let mut found = verdict::check_across(route, &runs.iter().collect::<Vec<_>>());
+            // What one variant does not get to, one that was not asked for may.
+            let others: Vec<_> = others.iter().filter(|plan| plan.branch == route.branch).cloned().collect();
+            if !found.is_empty() && !others.is_empty() {
+                let mut others = self.run_all(&witness, &others)?;
+                others.iter_mut().for_each(|other| other.failures.clear());
+                found = verdict::check_across(route, &runs.iter().chain(&others).collect::<Vec<_>>());
+            }
+            for (position, failure) in found {
+                match position {
+                    Some(position) => runs
+                        .get_mut(position)
+                        .into_iter()
+                        .zip([failure])
+                        .for_each(|(run, failure)| run.failures.push(failure)),
+                    None => failures.push(failure),
+                }
+            }
+            coverage::warn(runs, witness.variants.len());
+        }
+        Ok(Verdict { witness, runs, failures, denies_warnings: self.denies_warnings })
+    }
+
+    /// Those of the variants that were asked for, and the rest.
+    pub fn plans(&self, witness: &Witness) -> Result<(Plans, Plans)> {
+        self.variants.iter().try_for_each(|name| witness.variant(name).map(drop))?;
+        let is_wanted = |plan: &Arc<Plan>| {
+            self.variants.is_empty() || self.variants.iter().any(|name| **name == *plan.variant.name)
+        };
+        Ok(witness.plans()?.into_iter().partition(is_wanted))
+    }
+
+    /// The first error in the order of the plans is the one that is told.
+    fn run_all(&self, witness: &Witness, plans: &[Arc<Plan>]) -> Result<Vec<Run>> {
+        let runs: Vec<Result<Run>> = plans.par_iter().map(|plan| self.run(witness, plan)).collect();
+        runs.into_iter().collect()
+    }
+}

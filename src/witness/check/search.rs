@@ -1,0 +1,205 @@
+//! Which engines search from the end of a script, and what comes of their findings.
+
+use std::time::Duration;
+
+use ::search::Progress;
+use base::{Error, ErrorKind, Result, counted};
+use eval::Evaluator;
+use value::State;
+
+use super::coverage::Coverage;
+use super::oracle::{Listener, TlcOptions};
+use super::{Checker, Choice, counterexample, engines, symmetry};
+use crate::witness::engine::Observer;
+use crate::witness::engine::VariantEngine;
+use crate::witness::plan::{Outcome, SearchRequest, Witness};
+use crate::witness::record::{Engine, Extent, Fault, Findings};
+use crate::witness::verdict::{self, Run};
+
+/// With `auto`, TLC does not repeat a search of more states than this.
+const MOST_CONFIRMED_UNASKED: u64 = 250_000;
+/// Of a search by TLC alone, the embedded evaluator surveys so many states for each worker.
+const MOST_PRINTED: usize = 20_000;
+
+/// One search, on the engines that were asked for.
+struct Attempt<'a> {
+    checker: &'a Checker,
+    witness: &'a Witness,
+    request: &'a SearchRequest<'a>,
+    /// Ends the name of its log.
+    suffix: &'a str,
+    coverage: Option<&'a Coverage>,
+    started: Duration,
+}
+
+impl Checker {
+    pub(super) fn search(
+        &self,
+        witness: &Witness,
+        run: &mut Run,
+        mut engine: Option<&mut VariantEngine>,
+        coverage: Option<&Coverage>,
+    ) -> Result<()> {
+        let plan = run.plan.clone();
+        let Some((settings, _)) = plan.search().filter(|_| run.awaits_search()) else { return Ok(()) };
+        let (starts, at_start) = starts(run);
+        let symmetry = plan.variant.bounds.symmetry.as_ref().filter(|_| !settings.simulate);
+        let objection = symmetry.and_then(|symmetry| symmetry::objection(&plan, symmetry, engine.as_deref_mut()));
+        let mut request = SearchRequest::new(&plan, settings, starts, symmetry.filter(|_| objection.is_none()));
+        run.notes.extend(objection.map(|why| format!("the cfg's SYMMETRY is dropped: {why}")));
+        request.known.clone_from(&run.ending.violated);
+        let attempt = |request, suffix, coverage, run: &mut Run, engine: Option<&mut VariantEngine>| {
+            let attempt =
+                Attempt { checker: self, witness, request, suffix, coverage, started: self.load_options.host.now() };
+            attempt.make(run, engine).map_err(|error| plan.blame_exit(plan.last(), run.ending.step, error))
+        };
+        let is_settled = run.ending.outcome == Outcome::Deadlocks
+            || !at_start.is_empty() && request.wanted.iter().all(|check| request.known.contains(check));
+        let unsearched =
+            |found| Findings { extent: Extent::Stopped, distinct: request.starts.len() as u64, found, met: Vec::new() };
+        let mut findings = if is_settled {
+            unsearched(Vec::new())
+        } else {
+            attempt(&request, ".search", coverage, run, engine.as_deref_mut())?
+        };
+        findings.found.extend(at_start.iter().cloned());
+        run.judge_search(findings.settled());
+        counterexample::tell(run, witness);
+
+        let through = plan.declared.as_ref().and_then(|declared| declared.through);
+        let Some(watch) = through.filter(|_| run.failures.is_empty()) else { return Ok(()) };
+        let without = request.without(&plan.watches[watch]);
+        let control =
+            if at_start.is_empty() { attempt(&without, ".without", None, run, engine)? } else { unsearched(at_start) };
+        run.judge_through(watch, &control.settled());
+        Ok(())
+    }
+}
+
+/// The states at the script's end, and the faults that lie in them.
+fn starts(run: &Run) -> (Vec<State>, Vec<(Fault, Vec<State>)>) {
+    let (mut states, mut found) = (indexmap::IndexSet::new(), Vec::new());
+    for node in run.search_starts() {
+        let (state, facts) = (&run.graph.visit(node).state, &run.graph.node(node).facts);
+        states.insert(state.clone());
+        let faults = facts.broken.iter().map(|&check| Fault::Broken(check));
+        for fault in faults.chain(facts.deadlocked.then_some(Fault::Deadlock)) {
+            if found.iter().all(|(known, _)| *known != fault) {
+                found.push((fault, vec![state.clone()]));
+            }
+        }
+    }
+    (states.into_iter().collect(), found)
+}
+
+impl Attempt<'_> {
+    /// Leaves among the run's engines those that back the findings.
+    fn make(mut self, run: &mut Run, engine: Option<&mut VariantEngine>) -> Result<Findings> {
+        let Self { checker, request, .. } = self;
+        let engine = match engine {
+            Some(engine) if checker.engines.choice != Choice::Tlc => engine,
+            observer => return self.on_tlc(observer),
+        };
+        let embedded = engine.explore(request, &checker.pool, &self).map_err(engines::offer_tlc)?.settled();
+        if !run.engines.contains(&Engine::Tlc) {
+            return Ok(embedded);
+        }
+        let mut only = |engine: Engine, note: &str| {
+            run.engines.retain(|each| *each == engine);
+            run.notes.push(note.to_owned());
+        };
+        let is_long = embedded.extent == Extent::Budget || embedded.distinct > MOST_CONFIRMED_UNASKED;
+        if is_long && checker.engines.choice == Choice::Auto {
+            only(
+                Engine::Embedded,
+                "TLC took the steps, but did not repeat so long a search; `--engine both` has it do so",
+            );
+            return Ok(embedded);
+        }
+        (self.started, self.coverage) = (checker.load_options.host.now(), None);
+        let on_tlc = self.on_tlc(None).map_err(|error| match error.kind() {
+            ErrorKind::BadInput => engines::only_tlc_fails(&error),
+            _ => error,
+        })?;
+        // Under both, TLC takes the least permutation of the whole state, which may not be the least of its view.
+        let counts_agree = request.symmetry.is_none() || request.plan.variant.bounds.view.is_none();
+        verdict::check_search_agreement(request.plan, &embedded, &on_tlc, counts_agree)?;
+        let merit = |findings: &Findings| {
+            let is_answered = findings.extent == Extent::Stopped;
+            let has_started = findings.extent != Extent::Budget || findings.distinct > 1;
+            (is_answered, !findings.found.is_empty(), findings.extent == Extent::Complete, has_started)
+        };
+        Ok(match merit(&embedded).cmp(&merit(&on_tlc)) {
+            std::cmp::Ordering::Equal => embedded,
+            std::cmp::Ordering::Greater => {
+                only(Engine::Embedded, "TLC's own search did not get as far, and does not confirm this");
+                embedded
+            }
+            std::cmp::Ordering::Less => {
+                only(Engine::Tlc, "the embedded engine's own search did not get as far");
+                on_tlc
+            }
+        })
+    }
+
+    fn on_tlc(&self, observer: Option<&mut VariantEngine>) -> Result<Findings> {
+        let Self { checker, witness, request, suffix, .. } = self;
+        let tlc = checker.engines.tlc.as_ref().map_err(Error::clone)?;
+        let log = checker.log_path(witness, request.plan, suffix);
+        let tlc_options = TlcOptions { timeout: checker.timeout, log: log.as_deref() };
+        let mut listener = TlcStateObserver { attempt: self, observer: self.coverage.zip(observer), heard: 0 };
+        let findings = tlc.explore(request, checker.pool.size(), tlc_options, &mut listener)?;
+        if let Some(coverage) = self.coverage.filter(|_| listener.heard < findings.distinct) {
+            coverage.missed_some();
+        }
+        Ok(findings.settled())
+    }
+
+    fn tell(&self, engine: &str, distinct: u64, depth: usize) {
+        let rate = distinct as f64 / (self.checker.load_options.host.now() - self.started).as_secs_f64().max(0.001);
+        let (name, states) = (self.request.plan.name(), counted(distinct, "state"));
+        (self.checker.progress)(&format!("{name}: {engine}{states}, {rate:.0} a second, depth {depth}"));
+    }
+}
+
+impl Observer for Attempt<'_> {
+    fn progress(&self, progress: Progress) {
+        self.tell("", progress.distinct, progress.depth);
+    }
+
+    fn state(&self, evaluator: &mut Evaluator, state: &State) -> Result<()> {
+        self.coverage.inspect(|coverage| coverage.state(evaluator, state));
+        Ok(())
+    }
+
+    fn step(&self, evaluator: &mut Evaluator, from: &State, to: &State) -> Result<()> {
+        self.coverage.inspect(|coverage| coverage.step(evaluator, from, to));
+        Ok(())
+    }
+}
+
+/// Has the embedded evaluator survey the states that TLC prints.
+struct TlcStateObserver<'a> {
+    attempt: &'a Attempt<'a>,
+    observer: Option<(&'a Coverage, &'a mut VariantEngine)>,
+    heard: u64,
+}
+
+impl Listener for TlcStateObserver<'_> {
+    fn wanted_states(&self) -> usize {
+        if self.observer.is_some() { MOST_PRINTED } else { 0 }
+    }
+
+    fn state(&mut self, state: &State, depth: usize) {
+        let Some((coverage, engine)) = &mut self.observer else { return };
+        self.heard += 1;
+        coverage.state(&mut engine.evaluator, state);
+        if self.attempt.request.depth != Some(depth) {
+            coverage.steps_from(&mut engine.evaluator, state);
+        }
+    }
+
+    fn progress(&mut self, distinct: u64, depth: usize) {
+        self.attempt.tell("TLC has ", distinct, depth);
+    }
+}

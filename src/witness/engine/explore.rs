@@ -1,0 +1,101 @@
+//! A plan's `explore` on the embedded engine.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use ::search::{BreadthFirst, Check, Progress, Search, Strategy, WorkerPool};
+use base::Result;
+use eval::{At, Evaluator, Formula};
+use value::State;
+
+use super::{Observer, SearchFormulas, VariantEngine};
+use crate::witness::plan::{Code, SearchRequest, Term, Variant, code};
+use crate::witness::record::{Fault, Findings};
+
+impl VariantEngine {
+    pub fn explore(&mut self, request: &SearchRequest, pool: &WorkerPool, observer: &dyn Observer) -> Result<Findings> {
+        let variant = &request.plan.variant;
+        let mut formulas = SearchFormulas::new(self.formula(&request.step()?)?);
+        let mut search = Search { starts: request.starts.clone(), ..Search::default() };
+        let mut faults = vec![(Check::Deadlock, Fault::Deadlock)];
+        for (position, check) in variant.checks.iter().enumerate().filter(|(at, _)| !request.known.contains(at)) {
+            let as_searched = match (&check.always, &check.step) {
+                (None, None) => continue,
+                (Some(always), None) => Check::Invariant(push(&mut formulas.invariants, self.formula(always)?)),
+                (always, Some(step)) => {
+                    let after = always.iter().map(|always| code!["(", always.code, ")'"]);
+                    let both = self.compile(Code::all(std::iter::once(step.code.clone()).chain(after)))?;
+                    Check::Property(push(&mut formulas.properties, both))
+                }
+            };
+            search.until.extend(request.wanted.contains(&position).then_some(as_searched));
+            faults.push((as_searched, Fault::Broken(position)));
+        }
+        let (of_states, of_steps) = request.bounds();
+        let mut all = |terms: Vec<&Term>| terms.into_iter().map(|term| self.formula(term)).collect::<Result<Vec<_>>>();
+        (formulas.constraints, formulas.action_constraints) = (all(of_states)?, all(of_steps)?);
+        formulas.view = variant.view().map(|view| self.compile(view)).transpose()?;
+        search.symmetry = request.symmetry.map(|symmetry| self.value(symmetry, At::default())).transpose()?;
+        (search.deadlock, search.depth, search.budget) = (request.deadlock, request.depth, request.budget);
+        let strategy: &dyn Strategy = request.walks.as_ref().map_or(&BreadthFirst, |simulation| simulation);
+
+        let mut watcher = Watcher { variant, observer, watches: Vec::new() };
+        for &(number, watch) in &request.watches {
+            let formula = self.formula(&watch.term)?;
+            watcher.watches.push(Watched { number, is_action: watch.is_action, formula, met: AtomicBool::new(false) });
+        }
+        let searched = self.search(&formulas, &search, strategy, pool, &watcher)?;
+        let fault = |check: Check| faults.iter().find(|(known, _)| *known == check).map(|(_, fault)| *fault);
+        Ok(Findings {
+            extent: searched.extent,
+            distinct: searched.progress.distinct,
+            found: searched.found.into_iter().filter_map(|(check, trace)| Some((fault(check)?, trace))).collect(),
+            met: watcher.watches.iter().filter(|each| each.met.load(Relaxed)).map(|each| each.number).collect(),
+        })
+    }
+}
+
+fn push(formulas: &mut Vec<Formula>, formula: Formula) -> usize {
+    formulas.push(formula);
+    formulas.len() - 1
+}
+
+struct Watcher<'a> {
+    variant: &'a Variant,
+    observer: &'a dyn Observer,
+    watches: Vec<Watched>,
+}
+
+struct Watched {
+    number: usize,
+    is_action: bool,
+    formula: Formula,
+    met: AtomicBool,
+}
+
+impl Watcher<'_> {
+    fn ask(&self, evaluator: &mut Evaluator, at: At) -> Result<()> {
+        let counts = || at.state.zip(at.next).is_none_or(|(from, to)| self.variant.changes(from, to));
+        for watch in self.watches.iter().filter(|each| each.is_action == at.next.is_some()) {
+            if !watch.met.load(Relaxed) && counts() && evaluator.truth(&watch.formula, at)? {
+                watch.met.store(true, Relaxed);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Observer for Watcher<'_> {
+    fn progress(&self, progress: Progress) {
+        self.observer.progress(progress);
+    }
+
+    fn state(&self, evaluator: &mut Evaluator, state: &State) -> Result<()> {
+        self.ask(evaluator, At::state(state))?;
+        self.observer.state(evaluator, state)
+    }
+
+    fn step(&self, evaluator: &mut Evaluator, from: &State, to: &State) -> Result<()> {
+        self.ask(evaluator, At::step(from, to))?;
+        self.observer.step(evaluator, from, to)
+    }
+}

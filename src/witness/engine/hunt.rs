@@ -1,0 +1,1 @@
+//! A hunt on the embedded engine.

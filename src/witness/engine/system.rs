@@ -1,0 +1,156 @@
+//! Compiled TLA+ formulas as a transition system, which is what the search strategies take.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use ::search::{Check, Progress, Search, SearchResult, Strategy, TransitionSystem, WorkerPool};
+use base::{Cancellation, Result};
+use eval::{At, Evaluator, Formula, Model};
+use value::{State, Value};
+
+#[derive(Clone)]
+pub struct SearchFormulas {
+    pub next: Formula,
+    pub invariants: Vec<Formula>,
+    /// Each is a `[A]_v`.
+    pub properties: Vec<Formula>,
+    pub constraints: Vec<Formula>,
+    pub action_constraints: Vec<Formula>,
+    pub view: Option<Formula>,
+    /// `TLCGet("level")` in the states where the search starts.
+    pub first_level: usize,
+}
+
+/// Called from all workers at once. It also sees the states and steps that are checked but lie outside the constraints.
+pub trait Observer: Sync {
+    /// Several times a second.
+    fn progress(&self, _progress: Progress) {}
+
+    fn state(&self, _evaluator: &mut Evaluator, _state: &State) -> Result<()> {
+        Ok(())
+    }
+
+    fn step(&self, _evaluator: &mut Evaluator, _from: &State, _to: &State) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Observer for () {}
+
+/// One worker's instance.
+struct SpecSystem<'a> {
+    formulas: &'a SearchFormulas,
+    evaluator: &'a mut Evaluator,
+    observer: &'a dyn Observer,
+}
+
+impl SearchFormulas {
+    /// Checks nothing, and bounds nothing.
+    pub fn new(next: Formula) -> Self {
+        let (invariants, properties, constraints, action_constraints) = Default::default();
+        Self { next, invariants, properties, constraints, action_constraints, view: None, first_level: 1 }
+    }
+
+    /// `evaluators` is filled up to one for each worker, and can serve the next search of this model.
+    pub fn search(
+        &self,
+        (model, evaluators): (&Arc<Model>, &mut Vec<Evaluator>),
+        search: &Search,
+        strategy: &dyn Strategy,
+        pool: &WorkerPool,
+        observer: &dyn Observer,
+    ) -> Result<SearchResult> {
+        evaluators.resize_with(pool.size(), || Evaluator::new(model));
+        let system = |evaluator| SpecSystem { formulas: self, evaluator, observer };
+        let mut systems: Vec<_> = evaluators.iter_mut().map(system).collect();
+        let systems = systems.iter_mut().map(|system| system as &mut dyn TransitionSystem).collect();
+        let environment = (model.spec().host(), *model.limits());
+        search.run(strategy, pool, systems, environment, &|progress| observer.progress(progress))
+    }
+}
+
+impl SpecSystem<'_> {
+    fn at_depth(&mut self, depth: usize) -> Result<&mut Evaluator> {
+        self.evaluator.poll()?;
+        self.evaluator.set_level(self.formulas.first_level + depth);
+        Ok(self.evaluator)
+    }
+
+    fn are_true(&mut self, formulas: &[Formula], at: At, depth: usize) -> Result<bool> {
+        for formula in formulas {
+            if !self.at_depth(depth)?.truth(formula, at)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+impl TransitionSystem for SpecSystem<'_> {
+    fn set_cancellation(&mut self, cancellation: Cancellation) {
+        self.evaluator.set_cancellation(cancellation);
+    }
+
+    fn successors(&mut self, state: &State, depth: usize, seed: u64, into: &mut Vec<State>) -> Result<()> {
+        let next = &self.formulas.next;
+        let evaluator = self.at_depth(depth)?;
+        evaluator.set_seed(seed);
+        evaluator.each_successor(next, At::state(state), &mut |successor| {
+            into.push(successor);
+            ControlFlow::Continue(())
+        })
+    }
+
+    fn has_view(&self) -> bool {
+        self.formulas.view.is_some()
+    }
+
+    fn view(&mut self, state: &State, depth: usize) -> Result<Value> {
+        let Some(view) = &self.formulas.view else { return Ok(state.as_value().clone()) };
+        self.at_depth(depth)?.value(view, At::state(state))
+    }
+
+    fn admits(&mut self, state: &State, depth: usize, parent: Option<&State>) -> Result<bool> {
+        let SearchFormulas { constraints, action_constraints, .. } = self.formulas;
+        Ok(self.are_true(constraints, At::state(state), depth)?
+            && parent
+                .map_or(Ok(true), |parent| self.are_true(action_constraints, At::step(parent, state), depth - 1))?)
+    }
+
+    fn check_state(
+        &mut self,
+        state: &State,
+        depth: usize,
+        known: &[Check],
+        broken: &mut dyn FnMut(Check),
+    ) -> Result<()> {
+        let (invariants, observer) = (&self.formulas.invariants, self.observer);
+        let evaluator = self.at_depth(depth)?;
+        for (index, invariant) in invariants.iter().enumerate() {
+            let check = Check::Invariant(index);
+            if !known.contains(&check) && !evaluator.truth(invariant, At::state(state))? {
+                broken(check);
+            }
+        }
+        observer.state(evaluator, state)
+    }
+
+    fn check_step(
+        &mut self,
+        [from, to]: [&State; 2],
+        depth: usize,
+        known: &[Check],
+        broken: &mut dyn FnMut(Check),
+    ) -> Result<()> {
+        let (properties, observer) = (&self.formulas.properties, self.observer);
+        let evaluator = self.at_depth(depth)?;
+        // A step that changes nothing meets every `[A]_v`.
+        for (index, property) in properties.iter().enumerate().filter(|_| from != to) {
+            let check = Check::Property(index);
+            if !known.contains(&check) && !evaluator.truth(property, At::step(from, to))? {
+                broken(check);
+            }
+        }
+        observer.step(evaluator, from, to)
+    }
+}

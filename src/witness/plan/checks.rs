@@ -1,0 +1,100 @@
+//! The invariants and properties that a variant checks.
+
+use base::{Error, Name, Result, Span};
+use tla::{Binding, Config, Level, Spec, Word};
+
+use super::bindings::unknown;
+use super::declared::Declared;
+use super::{Code, Term, code};
+
+/// An invariant has `always` alone. A property has any of the three parts.
+#[derive(Debug)]
+pub struct Check {
+    pub name: Name,
+    /// Where the script or the cfg names it.
+    pub span: Span,
+    pub is_property: bool,
+    /// It lies under a `\A`, so its parts say what TLC cannot take as written.
+    pub quantified: bool,
+    pub initial: Option<Term>,
+    pub always: Option<Term>,
+    /// `[A]_v`
+    pub step: Option<Term>,
+}
+
+/// Those that are checked, and the names of those that are left out.
+pub fn gather(
+    declared: &Declared,
+    config: &Config,
+    spec: &Spec,
+    bindings: &[Binding],
+) -> Result<(Vec<Check>, Vec<Name>)> {
+    let words = |from_config: &[Word], own: &[&Span], is_property: bool| -> Vec<(Span, bool)> {
+        let all = from_config.iter().map(|word| &word.span).chain(own.iter().copied());
+        all.map(|span| (span.clone(), is_property)).collect()
+    };
+    let invariants = words(&config.invariants, &declared.invariants, false);
+    let mut unchecked: Vec<Name> = Vec::new();
+    for name in declared.unchecked.iter().map(|name| Name::from(name.text())) {
+        if !unchecked.contains(&name) {
+            unchecked.push(name);
+        }
+    }
+    let mut checks: Vec<Check> = Vec::new();
+    for (name, is_property) in invariants.into_iter().chain(words(&config.properties, &declared.properties, true)) {
+        let mut met = checks.iter().map(|check| &check.name).chain(&unchecked);
+        if met.any(|met| **met == *name.text()) {
+            continue;
+        }
+        if spec.lookup(name.text()).is_none() {
+            return Err(unknown(if is_property { "property" } else { "invariant" }, name.text(), &name, spec));
+        }
+        let term = Term::new(spec, Code::of(&name))?;
+        let mut check = Check {
+            name: name.text().into(),
+            span: name.clone(),
+            is_property,
+            quantified: false,
+            initial: None,
+            always: None,
+            step: None,
+        };
+        if is_property {
+            add_parts(&mut check, &term, declared.properties.contains(&&name), spec, bindings)?;
+        } else if spec.level(&term.expr) > Level::State {
+            let error = Error::input(format!("`{}` is not an invariant: it speaks of more than one state", check.name));
+            return Err(error.at(&name).help("an action property `[][A]_v` goes on a `property` line"));
+        } else {
+            check.always = Some(term);
+        }
+        checks.push(check);
+    }
+    Ok((checks, unchecked))
+}
+
+fn add_parts(check: &mut Check, term: &Term, is_own: bool, spec: &Spec, bindings: &[Binding]) -> Result<()> {
+    let Check { name, span, .. } = check;
+    let refusal = |why: &str| Error::input(format!("the property `{name}` cannot be checked: {why}")).at(span);
+    let leave_out = format!("add `unchecked {name}` to leave it out");
+    if spec.level(&term.expr) == Level::Action {
+        return Err(refusal("it is an action").help(format!("`define` a property `[][{name}]_vars`, or {leave_out}")));
+    }
+    let parts = spec.temporal_parts(&term.expr, bindings)?;
+    if let Some(rest) = parts.rest.first() {
+        return Err(refusal("a finite run says nothing of liveness or fairness")
+            .label(rest, "this part")
+            .help(leave_out));
+    }
+    if is_own && parts.steps.is_empty() && parts.always.is_empty() {
+        return Err(refusal("it is not of the form `[][A]_v`").help("a state predicate goes on an `invariant` line"));
+    }
+    let joined = |texts: Vec<&String>| {
+        let whole = Code::all(texts.iter().map(|text| code![text])).written_at(span);
+        (!texts.is_empty()).then(|| Term::new(spec, whole)).transpose()
+    };
+    let initial = joined(parts.initial.iter().map(|part| &part.text).collect())?;
+    let always = joined(parts.always.iter().map(|part| &part.text).collect())?;
+    let step = joined(parts.steps.iter().map(|part| &part.square).collect())?;
+    (check.initial, check.always, check.step, check.quantified) = (initial, always, step, parts.quantified);
+    Ok(())
+}

@@ -1,0 +1,124 @@
+//! An `explore` as both engines take it.
+
+use std::time::Duration;
+
+use ::search::Simulation;
+use base::Result;
+use tla::CallSite;
+use value::State;
+
+use super::{Code, Explore, Plan, Term, Variant, Watch, code};
+
+const USUAL_TRACES: u64 = 1000;
+const USUAL_RNG: u64 = 1;
+
+#[derive(Clone)]
+pub struct SearchRequest<'a> {
+    pub plan: &'a Plan,
+    pub starts: Vec<State>,
+    /// In steps from the starts.
+    pub depth: Option<usize>,
+    pub budget: Option<Duration>,
+    pub walks: Option<Simulation>,
+    /// The checks that must all be found broken before the search stops. With none, it stops at any fault.
+    pub wanted: Vec<usize>,
+    /// The checks that a start is known to break.
+    pub known: Vec<usize>,
+    pub deadlock: bool,
+    /// What a step of `next` must meet to be taken at all.
+    pub filter: Option<Code>,
+    pub symmetry: Option<&'a Term>,
+    /// The watches to ask about, with their numbers.
+    pub watches: Vec<(usize, &'a Watch)>,
+}
+
+/// The walks that `explore simulate` takes.
+pub fn simulation(settings: &Explore) -> Option<Simulation> {
+    let traces = settings.traces.or(settings.budget.is_none().then_some(USUAL_TRACES));
+    settings.simulate.then(|| Simulation { traces, rng: settings.rng.unwrap_or(USUAL_RNG) })
+}
+
+impl<'a> SearchRequest<'a> {
+    pub fn new(plan: &'a Plan, settings: &Explore, starts: Vec<State>, symmetry: Option<&'a Term>) -> Self {
+        Self {
+            plan,
+            starts,
+            depth: settings.depth,
+            budget: settings.budget,
+            walks: simulation(settings),
+            wanted: plan.declared.as_ref().map_or_else(Vec::new, |declared| declared.violated.clone()),
+            known: Vec::new(),
+            deadlock: plan.checks_deadlock,
+            filter: None,
+            symmetry,
+            watches: plan.watches.iter().enumerate().filter(|(_, watch)| watch.until.is_none()).collect(),
+        }
+    }
+
+    /// The control for `through`: a complete search that never takes the action, and stops at any violation.
+    pub fn without(&self, action: &Watch) -> Self {
+        let others = other_actions(&self.plan.variant, &action.text);
+        let filter = Code::lines([code!["IF ", action.term.code], code!["THEN ", others], code!["ELSE TRUE"]]);
+        let (wanted, watches) = Default::default();
+        Self { walks: None, wanted, deadlock: false, filter: Some(filter), watches, ..self.clone() }
+    }
+
+    /// What follows `next` in each step.
+    pub fn after_next(&self) -> Vec<Code> {
+        let updates = self.plan.variant.ghosts.iter().map(|ghost| &ghost.update);
+        updates.chain(&self.filter).cloned().collect()
+    }
+
+    pub fn step(&self) -> Result<Term> {
+        let variant = &self.plan.variant;
+        Term::new(&variant.spec, Code::all([vec![variant.next.code.clone()], self.after_next()].concat()))
+    }
+
+    /// The constraints on states and on steps. A run ends at its first violation, unless that is one of those sought.
+    pub fn bounds(&self) -> (Vec<&'a Term>, Vec<&'a Term>) {
+        let Variant { bounds, checks, .. } = &*self.plan.variant;
+        let is_unsought = |position: &usize| !self.wanted.is_empty() && !self.wanted.contains(position);
+        let unsought = || (0..checks.len()).filter(is_unsought).map(|position| &checks[position]);
+        (
+            bounds.constraints.iter().chain(unsought().filter_map(|check| check.always.as_ref())).collect(),
+            bounds.action_constraints.iter().chain(unsought().filter_map(|check| check.step.as_ref())).collect(),
+        )
+    }
+}
+
+impl Variant {
+    /// The cfg's `VIEW`, with the ghosts.
+    pub fn view(&self) -> Option<Code> {
+        let ghosts = self.ghosts.iter().map(|ghost| code![ghost.name]);
+        Some(Code::tuple(std::iter::once(self.bounds.view.as_ref()?.code.clone()).chain(ghosts)))
+    }
+
+    /// Without the ghosts.
+    pub fn own_variables(&self) -> Vec<Code> {
+        self.variables().iter().filter(|name| !self.is_ghost(name)).map(|name| code![name]).collect()
+    }
+
+    /// Whether a step changes the spec's own variables.
+    pub fn changes(&self, from: &State, to: &State) -> bool {
+        let pairs = from.values().iter().zip(to.values());
+        pairs.zip(self.spec.variables()).any(|((from, to), variable)| from != to && !self.is_ghost(&variable.name))
+    }
+}
+
+/// A step of some action of `next` that neither holds the called one nor lies in it. One step can be of two actions,
+/// and leaving out the one must not leave out the other.
+fn other_actions(variant: &Variant, call: &str) -> Code {
+    let sites = variant.sites();
+    let action = call.split(['(', ' ']).next().unwrap_or_default();
+    let outwards = |site: usize| std::iter::successors(Some(site), |&site| sites[site].parent);
+    let is_it = |site: &usize| sites[*site].action == action;
+    let around: Vec<usize> = (0..sites.len()).filter(is_it).flat_map(outwards).collect();
+    let is_apart = |site: usize| {
+        let is_whole = |site: &CallSite| site.whole || site.parent.is_none();
+        !around.contains(&site) && outwards(site).all(|outer| !is_it(&outer) && is_whole(&sites[outer]))
+    };
+    let outermost = (0..sites.len())
+        .filter(|&site| is_apart(site) && sites[site].parent.map_or(!around.is_empty(), |up| around.contains(&up)));
+    let names: indexmap::IndexSet<&str> = outermost.map(|site| sites[site].action.as_str()).collect();
+    Code::any(names.into_iter().filter_map(|name| variant.any_step_of(name)))
+}

@@ -1,0 +1,243 @@
+//! One variant of a witness: its spec, loaded and checked against what the script declares.
+
+use std::sync::{Arc, OnceLock};
+
+use base::{Error, Limits, Name, Result, Span, did_you_mean};
+use tla::{Binary, Binding, CallSite, Config, Expr, ExprKind, Level, Spec, Word};
+
+use super::bindings::{self, Replaced};
+use super::checks::{self, Check};
+use super::declared::Declared;
+use super::locate::Places;
+use super::names::{Names, Words};
+use super::{Code, LoadOptions, behaviour, code, root};
+use crate::witness::script::{Arrows, Picture};
+
+/// TLA+ in the scope of a variant's root module, as text for TLC and as a tree for the embedded engine.
+#[derive(Clone, Debug)]
+pub struct Term {
+    pub code: Code,
+    pub expr: Expr,
+}
+
+pub struct Variant {
+    pub name: Name,
+    /// Its `variant` line, or else the `spec` line.
+    pub span: Span,
+    pub places: Places,
+    /// Its root is a generated module: `EXTENDS` these, then `body`.
+    pub spec: Arc<Spec>,
+    pub extends: Vec<Name>,
+    pub body: Code,
+    pub bindings: Vec<Binding>,
+    pub names: Names,
+    pub limits: Limits,
+    /// With the ghosts' first values.
+    pub init: Term,
+    /// Without the ghosts.
+    pub next: Term,
+    pub ghosts: Vec<Ghost>,
+    pub checks: Vec<Check>,
+    pub bounds: Bounds,
+    pub from_init: bool,
+    pub unchecked: Vec<Name>,
+    pub replaced: Vec<Replaced>,
+    /// The constants that `values ...` bound.
+    pub defaulted: Vec<Name>,
+    /// What sets it apart from another variant, a line for each thing, as a script would say it.
+    pub settings: Vec<String>,
+    /// The positions of the variables that reports lead with.
+    pub show: Vec<usize>,
+    pub picture: Option<Picture>,
+    pub arrows: Vec<Arrows>,
+    sites: OnceLock<Vec<CallSite>>,
+    composes: OnceLock<bool>,
+}
+
+pub struct Ghost {
+    pub name: Name,
+    /// `name' = …`
+    pub update: Code,
+}
+
+/// What applies to searches, and never to scripted steps.
+pub struct Bounds {
+    pub constraints: Vec<Term>,
+    pub action_constraints: Vec<Term>,
+    /// The cfg's, without the ghosts.
+    pub view: Option<Term>,
+    pub symmetry: Option<Term>,
+}
+
+impl Term {
+    pub fn new(spec: &Spec, code: Code) -> Result<Self> {
+        Ok(Self { expr: spec.expression(&code.clone().into_span())?, code })
+    }
+
+    /// A user's text, which must speak of one state. `what` names it in the error.
+    pub fn of_state(spec: &Spec, text: &Span, what: &str) -> Result<Self> {
+        let term = Self::new(spec, Code::of(text))?;
+        if spec.level(&term.expr) > Level::State {
+            return Err(not_of_one_state(what, text));
+        }
+        Ok(term)
+    }
+
+    /// Where it was written.
+    pub fn span(&self) -> Span {
+        self.expr.span.written()
+    }
+}
+
+pub(super) fn not_of_one_state(what: &str, text: &Span) -> Error {
+    let error = Error::input(format!("{what} is read in one state, so it cannot have primes or temporal operators"));
+    error.at(text).help("to speak of the state after a step, use that step's `giving`")
+}
+
+impl Variant {
+    pub(super) fn load(
+        name: Name,
+        header: &Span,
+        declared: &Declared,
+        words: &Arc<Words>,
+        load_options: &LoadOptions,
+    ) -> Result<Self> {
+        let Some(location) = declared.spec else {
+            return Err(Error::input("no spec is named")
+                .at(header)
+                .help("add a line such as `spec Lock`, for Lock.tla"));
+        };
+        let (line, limits) = (&location.span, load_options.limits);
+        let places = Places::find(declared, location, load_options)?;
+        let config = match places.config.as_ref().zip(declared.config) {
+            Some((path, named)) => Config::parse(&load_options.read(path).map_err(|e| e.at(&named.span))?, &limits)?,
+            None => Config::default(),
+        };
+        let root_name = if &*places.module == "TheWitness" { "ThisWitness" } else { "TheWitness" };
+        let load = |extends: &[Name], body: &Code| {
+            let file = root::module(root_name, extends, body, line).into_file(&format!("{root_name}.tla"));
+            load_options.loader.load(file, &places.search)
+        };
+        let alone = Names { spec: load(std::slice::from_ref(&places.module), &Code::default())?, words: words.clone() };
+        let mut root = root::build(&places.module, line, declared, &config, &alone)?;
+        let spec = load(&root.extends, &root.body)?;
+        if spec.variables().len() == declared.ghosts.len() {
+            let error = Error::input(format!("`{}` has no variables, so it has no steps", places.module)).at(line);
+            return Err(error.help("name the module that has the behaviour"));
+        }
+        bindings::check(&mut root.bindings, declared, &spec, line)?;
+        let replaced = bindings::replaced(&root.bindings, declared, &spec);
+        let context =
+            behaviour::Context { spec: &spec, config: &config, bindings: &root.bindings, replaced: &replaced, line };
+        let behaviour = context.behaviour(root.init, root.next)?;
+        let (checks, unchecked) = checks::gather(declared, &config, &spec, &root.bindings)?;
+
+        let mut starts = vec![behaviour.init.code.clone()];
+        let mut ghosts = Vec::new();
+        for ghost in &declared.ghosts {
+            let first = Term::of_state(&spec, ghost.starts, "`starts`")?.code;
+            starts.push(code![Code::of(ghost.name), " = ", first.as_operand()]);
+            let update = code![Code::of(ghost.name), "' = ", Code::of(ghost.becomes).as_operand()];
+            ghosts.push(Ghost { name: ghost.name.text().into(), update: Term::new(&spec, update)?.code });
+        }
+        let init = if ghosts.is_empty() { behaviour.init } else { Term::new(&spec, Code::all(starts))? };
+        let mut settings = vec![format!("spec {}", places.module)];
+        settings.extend(root.bindings.iter().map(|binding| {
+            let right = bindings::right_side(binding, declared);
+            format!("{} {} {right}", if right.starts_with('=') { "const" } else { "override" }, binding.name.name)
+        }));
+        settings.extend(declared.env.iter().map(|(name, text)| format!("env {} = {text:?}", name.text())));
+        let written =
+            |own: Option<&Span>, term: &Term| own.map_or(term.code.one_line(), |own| Code::of(own).one_line());
+        settings.push(format!("init {}", written(declared.init, &init)));
+        settings.push(format!("next {}", written(declared.next, &behaviour.next)));
+        settings.extend(ghosts.iter().map(|ghost| format!("ghost {}", ghost.update.one_line())));
+        let kind = |check: &Check| if check.is_property { "property" } else { "invariant" };
+        settings.extend(checks.iter().map(|check| format!("{} {}", kind(check), check.name)));
+
+        Ok(Self {
+            name,
+            span: if header.range().is_empty() { line.clone() } else { header.clone() },
+            extends: root.extends,
+            body: root.body,
+            bindings: root.bindings,
+            names: Names { spec: spec.clone(), words: words.clone() },
+            limits,
+            init,
+            next: behaviour.next,
+            ghosts,
+            checks,
+            bounds: Bounds::read(declared, &config, &spec)?,
+            from_init: behaviour.from_init,
+            unchecked,
+            replaced,
+            defaulted: root.defaulted,
+            settings,
+            show: declared.show.iter().map(|name| variable(&spec, name)).collect::<Result<_>>()?,
+            picture: declared.picture.cloned(),
+            arrows: declared.arrows.iter().copied().cloned().collect(),
+            sites: OnceLock::new(),
+            composes: OnceLock::new(),
+            places,
+            spec,
+        })
+    }
+
+    /// In the order of a state's values. The ghosts are among them.
+    pub fn variables(&self) -> Vec<Name> {
+        self.spec.variables().iter().map(|variable| variable.name.clone()).collect()
+    }
+
+    pub fn is_ghost(&self, name: &str) -> bool {
+        self.ghosts.iter().any(|ghost| *ghost.name == *name)
+    }
+
+    /// What every step must satisfy besides its own action: `next`, then the ghosts' updates.
+    pub fn every_step(&self) -> Vec<Code> {
+        std::iter::once(&self.next.code).chain(self.ghosts.iter().map(|ghost| &ghost.update)).cloned().collect()
+    }
+
+    /// Where `next` applies named actions.
+    pub fn sites(&self) -> &[CallSite] {
+        self.sites.get_or_init(|| self.spec.call_sites(&self.next.expr, &self.bindings))
+    }
+
+    /// Whether `next` uses `\cdot`.
+    pub fn composes(&self) -> bool {
+        *self.composes.get_or_init(|| self.uses_composition(&self.next.expr))
+    }
+
+    pub fn uses_composition(&self, expr: &Expr) -> bool {
+        self.reaches(&[expr], |expr| matches!(&*expr.kind, ExprKind::Binary(Binary::Compose, ..)))
+    }
+
+    /// Whether `test` holds for anything that evaluating these could come to.
+    pub fn reaches(&self, formulas: &[&Expr], mut test: impl FnMut(&Expr) -> bool) -> bool {
+        self.spec.reaches(formulas, &self.bindings, &mut test)
+    }
+
+    pub fn check_named(&self, name: &str) -> Option<usize> {
+        self.checks.iter().position(|check| *check.name == *name)
+    }
+}
+
+impl Bounds {
+    fn read(declared: &Declared, config: &Config, spec: &Spec) -> Result<Self> {
+        let named = |word: &Word| Term::new(spec, Code::of(&word.span));
+        let constraints = config.constraints.iter().map(|word| &word.span).chain(declared.constraints.iter().copied());
+        Ok(Self {
+            constraints: constraints.map(|text| Term::of_state(spec, text, "a constraint")).collect::<Result<_>>()?,
+            action_constraints: config.action_constraints.iter().map(named).collect::<Result<_>>()?,
+            view: config.view.as_ref().map(named).transpose()?,
+            symmetry: config.symmetry.as_ref().map(named).transpose()?,
+        })
+    }
+}
+
+fn variable(spec: &Spec, name: &Span) -> Result<usize> {
+    let names = || spec.variables().iter().map(|variable| &*variable.name);
+    names().position(|variable| variable == name.text()).ok_or_else(|| {
+        let help = did_you_mean(name.text(), names()).unwrap_or("`show` takes variables and ghosts".into());
+        Error::input(format!("there is no variable `{}`", name.text())).at(name).help(help)
+    })
+}

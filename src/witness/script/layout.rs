@@ -1,0 +1,130 @@
+//! Where each statement starts and ends, by lines, brackets and indentation.
+
+use std::sync::Arc;
+
+use base::{Error, Limits, Result, SourceFile, Span};
+
+use super::forms::{self, Extent};
+use super::tokens::{Class, Token, tokens};
+
+/// The text of one statement, or of a block's header.
+pub struct Chunk {
+    pub span: Span,
+    /// The comment that trails it.
+    pub caption: Option<String>,
+}
+
+pub fn chunks(file: &Arc<SourceFile>, limits: &Limits) -> Result<Vec<Chunk>> {
+    let mut reader = Reader { file, limits, tokens: tokens(&file.text, 0).collect(), at: 0, in_picture: false };
+    let mut chunks = Vec::new();
+    while let Some(&token) = reader.tokens.get(reader.at) {
+        if token.class == Class::Comment {
+            reader.at += 1;
+        } else {
+            chunks.push(reader.chunk(token)?);
+        }
+    }
+    Ok(chunks)
+}
+
+struct Reader<'a> {
+    file: &'a Arc<SourceFile>,
+    limits: &'a Limits,
+    tokens: Vec<Token<'a>>,
+    at: usize,
+    in_picture: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn chunk(&mut self, first: Token<'a>) -> Result<Chunk> {
+        let extent = forms::named(first.text, self.in_picture).map_or(Extent::Indented, |form| form.extent);
+        let mut open: Vec<Token> = Vec::new();
+        let mut comments = Vec::new();
+        let mut last = first;
+        while let Some(&token) = self.tokens.get(self.at) {
+            if token.class == Class::Comment {
+                if token.line == last.end_line() {
+                    comments.push(comment_text(token.text));
+                }
+            } else {
+                if token.start > first.start && token.line > last.end_line() {
+                    if open.is_empty() && (extent == Extent::Line || token.column <= first.column) {
+                        break;
+                    }
+                    self.check_continuation(first, open.last())?;
+                }
+                self.check_token(token, extent, &mut open)?;
+                last = token;
+            }
+            self.at += 1;
+        }
+        if let Some(bracket) = open.last() {
+            return Err(self.never_closed(bracket));
+        }
+        self.in_picture = first.text == "picture" || self.in_picture && first.text != "end";
+        let caption = Some(comments.join(" ").trim().to_owned()).filter(|caption| !caption.is_empty());
+        Ok(Chunk { span: self.file.span(first.start..last.end()), caption })
+    }
+
+    fn check_continuation(&self, first: Token, open: Option<&Token>) -> Result<()> {
+        let token = &self.tokens[self.at];
+        // No statement goes on like this, so `source |-> a` in a record can hide none.
+        let is_operand = self.tokens.get(self.at + 1).is_some_and(|next| {
+            next.class == Class::Close || ["|->", "↦", ":", "=", "==", r"\in", "∈", ",", "'", "."].contains(&next.text)
+        });
+        if is_operand || forms::named(token.text, self.in_picture).is_none() {
+            return Ok(());
+        }
+        if let Some(bracket) = open {
+            return Err(self.never_closed(bracket).label(&self.span(token), "a statement's keyword starts this line"));
+        }
+        let error =
+            Error::input(format!("this `{}` is indented as if it were part of the statement above", token.text));
+        let error = error.at(&self.span(token)).label(&self.span(&first), "that statement starts here");
+        Err(error.help("line the two up; if the word is a name of the spec, put it in brackets"))
+    }
+
+    fn check_token(&self, token: Token<'a>, extent: Extent, open: &mut Vec<Token<'a>>) -> Result<()> {
+        let at_start = |message: &str| Error::input(message).at(&self.file.span(token.start..token.start + 1));
+        match token.class {
+            Class::Unclosed if token.text.starts_with('(') => {
+                Err(at_start("this comment is never closed").help("each `(*` needs its `*)`, inside a comment too"))
+            }
+            Class::Unclosed => Err(at_start("this string is never closed").help(r#"inside one, write \" and \\"#)),
+            Class::Text if extent != Extent::Prose && token.text.contains('\n') => {
+                Err(at_start("this string is not closed on its line").help("only text for reports may span lines"))
+            }
+            Class::Open if open.len() >= self.limits.max_nesting => {
+                let what = format!("brackets nest more than {} deep", self.limits.max_nesting);
+                Err(Error::limit(what, "--max-nesting").at(&self.span(&token)))
+            }
+            Class::Open => {
+                open.push(token);
+                Ok(())
+            }
+            Class::Close => match open.pop() {
+                Some(bracket) if bracket.closer() == Some(token.text) => Ok(()),
+                Some(bracket) => Err(self.never_closed(&bracket).label(&self.span(&token), "this does not match it")),
+                None => Err(at_start(&format!("this `{}` closes nothing", token.text)).help("remove it, or open it")),
+            },
+            Class::Symbol if matches!(token.text, "====" | "----") => {
+                Err(at_start("a script is not a module, and has no ruled lines").help(r"start a comment with \*"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn never_closed(&self, bracket: &Token) -> Error {
+        let error = Error::input(format!("this `{}` is never closed", bracket.text)).at(&self.span(bracket));
+        error.help(format!("add its `{}`", bracket.closer().unwrap_or_default()))
+    }
+
+    fn span(&self, token: &Token) -> Span {
+        self.file.span(token.start..token.end())
+    }
+}
+
+pub fn comment_text(comment: &str) -> String {
+    let inside = comment.strip_prefix(r"\*").unwrap_or_else(|| &comment[2..comment.len() - 2]);
+    inside.split_whitespace().collect::<Vec<_>>().join(" ")
+}

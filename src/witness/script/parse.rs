@@ -1,0 +1,238 @@
+//! One statement's text to its syntax.
+
+use std::str::FromStr;
+
+use base::{Error, Result, Span};
+
+use super::forms;
+use super::grammar::{Match, Rule};
+use super::syntax::*;
+use super::tokens::tokens;
+
+/// A statement, or a line that only shapes the tree.
+pub enum Line {
+    Statement(Kind),
+    Include(Location),
+    /// `label`, `cells`, `mark` or `highlight`, with its expression.
+    PicturePart(&'static str, Span),
+    End,
+}
+
+pub fn line(text: &Span, in_picture: bool) -> Result<Line> {
+    let first = tokens(text.text(), 0).next().map_or("", |token| token.text);
+    let form = forms::named(first, in_picture).unwrap_or(&forms::STEP);
+    let parts = &mut Match::of(form, text)?;
+    let assertion = |assertion| Kind::Assertion { only: Vec::new(), assertion };
+    Ok(Line::Statement(match form.keyword {
+        "end" => return Ok(Line::End),
+        "include" => return Ok(Line::Include(location(parts))),
+        "label" | "cells" | "mark" | "highlight" => {
+            return Ok(Line::PicturePart(form.keyword, parts.required(Rule::rest)));
+        }
+        "do" => Kind::Step(calls(parts).remove(0)),
+        "expect" => assertion(Assertion::Expect(parts.required(Rule::rest))),
+        "cannot" => assertion(Assertion::Cannot(calls(parts).remove(0))),
+        "seed" => assertion(Assertion::Seed(parts.required(Rule::word))),
+        "require" => assertion(requirement(parts)),
+        "only" => only(parts)?,
+        "scene" => Kind::Scene(prose(parts)),
+        "variant" => Kind::Variant(parts.required(Rule::word)),
+        "branch" => Kind::Branch(parts.required(Rule::word)),
+        "macro" => Kind::Macro { name: parts.required(Rule::name), parameters: parts.spans(Rule::word) },
+        "repeat" => Kind::Repeat(parts.required(Rule::rest)),
+        "for" => Kind::For { name: parts.required(Rule::word), items: parts.required(Rule::rest) },
+        "while" => Kind::While { condition: parts.required(Rule::until_max), max: parts.optional(Rule::rest) },
+        "seek" => {
+            let (goal, within) = (parts.required(Rule::until_within), parts.required(Rule::until_using));
+            Kind::Seek { goal, within, using: calls(parts) }
+        }
+        "explore" => Kind::Explore(explore(parts, form.usage)?),
+        "then" => Kind::Then(then(parts)),
+        keyword => Kind::Declaration(declaration(keyword, parts)?),
+    }))
+}
+
+/// A text that is one step.
+pub fn call(text: &Span) -> Result<Call> {
+    Ok(calls(&mut Match::of(&forms::STEP, text)?).remove(0))
+}
+
+/// The items of a text that is a literal tuple.
+pub fn tuple(text: &Span) -> Option<Vec<Span>> {
+    Some(Match::by_rule(Rule::tuple, text).ok()?.spans(Rule::item))
+}
+
+fn declaration(keyword: &str, parts: &mut Match) -> Result<Declaration> {
+    Ok(match keyword {
+        "title" => Declaration::Title(prose(parts)),
+        "about" => Declaration::About(prose(parts)),
+        "gap" => Declaration::Gap(prose(parts)),
+        "tag" => Declaration::Tags(parts.spans(Rule::label).iter().map(|tag| tag.text().to_owned()).collect()),
+        "tier" => Declaration::Tier(number(&parts.required(Rule::number))?),
+        "evidence" if parts.take(Rule::none).is_some() => Declaration::Evidence(Evidence::None { why: prose(parts) }),
+        "evidence" => Declaration::Evidence(Evidence::Test { file: location(parts), text: string(parts) }),
+        "source" => Declaration::Source { name: parts.required(Rule::word), url: string(parts), commit: string(parts) },
+        "spec" => Declaration::Spec(location(parts)),
+        "library" => Declaration::Library(location(parts)),
+        "config" => Declaration::Config(location(parts)),
+        "values" => {
+            Declaration::Values { names: parts.spans(Rule::word), remaining: parts.take(Rule::remaining).is_some() }
+        }
+        "const" => Declaration::Const { name: parts.required(Rule::name), value: parts.required(Rule::rest) },
+        "override" => {
+            let module = parts.take(Rule::module).map(|mut module| module.required(Rule::word));
+            Declaration::Override { name: parts.required(Rule::name), module, by: parts.required(Rule::name) }
+        }
+        "define" => Declaration::Define(parts.required(Rule::rest)),
+        "ghost" => {
+            let (name, starts) = (parts.required(Rule::word), parts.required(Rule::in_ghost));
+            Declaration::Ghost { name, starts, becomes: parts.required(Rule::rest) }
+        }
+        "init" => Declaration::Init(parts.required(Rule::rest)),
+        "next" => Declaration::Next(parts.required(Rule::rest)),
+        "invariant" => Declaration::Invariants(names(parts)),
+        "property" => Declaration::Properties(names(parts)),
+        "unchecked" => Declaration::Unchecked(names(parts)),
+        "env" => Declaration::Env { name: parts.required(Rule::word), text: string(parts) },
+        "constraint" => Declaration::Constraint(parts.required(Rule::rest)),
+        "show" => Declaration::Show(names(parts)),
+        "picture" => {
+            let rows = binders(parts, Rule::rest).remove(0);
+            Declaration::Picture(Picture { rows, label: None, cells: None, mark: None, highlight: None })
+        }
+        _ => {
+            let each = binders(parts, Rule::in_arrows).remove(0);
+            let (from, to) = (parts.required(Rule::in_arrows), parts.required(Rule::in_arrows));
+            Declaration::Arrows(Arrows { each, from, to, label: parts.optional(Rule::rest) })
+        }
+    })
+}
+
+fn calls(parts: &mut Match) -> Vec<Call> {
+    let call = |mut call: Match| {
+        let action = call.required(Rule::action);
+        let with = call.take_all(Rule::binder).into_iter().flat_map(|mut binder| binders(&mut binder, Rule::in_step));
+        Call {
+            span: action.to(&call.span),
+            action,
+            with: with.collect(),
+            arguments: call.take(Rule::arguments).map_or(Vec::new(), |mut list| list.spans(Rule::item)),
+            condition: call.take(Rule::condition).map(|mut clause| clause.required(Rule::in_step)),
+            giving: call.take(Rule::result).map(|mut clause| clause.required(Rule::in_step)),
+        }
+    };
+    parts.take_all(Rule::call).into_iter().map(call).collect()
+}
+
+/// `x, y \in S` is two.
+fn binders(parts: &mut Match, set: Rule) -> Vec<Binder> {
+    let set = parts.required(set);
+    let binder = |mut pattern: Match| {
+        let names = pattern.spans(Rule::word);
+        Binder { is_tuple: names[0] != pattern.span, names, set: set.clone() }
+    };
+    parts.take_all(Rule::pattern).into_iter().map(binder).collect()
+}
+
+fn only(parts: &mut Match) -> Result<Kind> {
+    let (only, rest) = (names(parts), parts.required(Rule::rest));
+    let first = tokens(rest.text(), 0).next().map_or("", |token| token.text);
+    if matches!(first, "expect" | "cannot" | "require" | "seed")
+        && let Line::Statement(Kind::Assertion { assertion, .. }) = line(&rest, false)?
+    {
+        return Ok(Kind::Assertion { only, assertion });
+    }
+    let error = Error::input("`only` stands before `expect`, `cannot`, `require` or `seed`").at(&rest);
+    Err(error.help("all variants take the same steps; to let them differ, `define` an action in each"))
+}
+
+fn requirement(parts: &mut Match) -> Assertion {
+    if let Some(mut states) = parts.take(Rule::states) {
+        Assertion::States(states.required(Rule::rest))
+    } else if let Some(mut reaches) = parts.take(Rule::reaches) {
+        Assertion::Reaches(reaches.required(Rule::rest))
+    } else {
+        Assertion::Fires(parts.take(Rule::fires).map_or(Vec::new(), |mut fires| calls(&mut fires)))
+    }
+}
+
+fn explore(parts: &mut Match, usage: &str) -> Result<Explore> {
+    let mut explore = Explore { simulate: parts.take(Rule::simulate).is_some(), ..Explore::default() };
+    let misuse = |message: String, span: &Span| Error::input(message).at(span).help(format!("the form is `{usage}`"));
+    for mut option in parts.take_all(Rule::option) {
+        let (name, value) = (option.required(Rule::word), option.required(Rule::duration));
+        let repeated = match name.text() {
+            "depth" => explore.depth.replace(number::<u16>(&value)?.into()).is_some(),
+            "traces" if explore.simulate => explore.traces.replace(number(&value)?).is_some(),
+            "rng" if explore.simulate => explore.rng.replace(number(&value)?).is_some(),
+            "budget" => {
+                let budget = humantime::parse_duration(value.text());
+                let budget = budget.map_err(|cause| misuse(format!("this is no length of time: {cause}"), &value))?;
+                explore.budget.replace(budget).is_some()
+            }
+            other => return Err(misuse(format!("this `explore` has no option `{other}`"), &name)),
+        };
+        if repeated {
+            return Err(misuse(format!("`{}` is given twice", name.text()), &name));
+        }
+    }
+    if explore.simulate && (explore.depth.unwrap_or(0) == 0 || explore.traces == Some(0)) {
+        return Err(misuse("a simulation needs a depth, and at least one walk of one step".into(), &parts.span));
+    }
+    Ok(explore)
+}
+
+fn then(parts: &mut Match) -> Then {
+    let mut then = Then { variants: names(parts), outcome: Outcome::Violates, violated: Vec::new(), through: None };
+    if let Some(mut violates) = parts.take(Rule::violates) {
+        (then.violated, then.through) = (names(&mut violates), calls(&mut violates).pop());
+    }
+    let others = [
+        (Rule::deadlocks, Outcome::Deadlocks),
+        (Rule::blocks, Outcome::Blocks),
+        (Rule::holds, Outcome::Holds),
+        (Rule::nothing, Outcome::FindsNothing),
+    ];
+    if let Some((_, outcome)) = others.into_iter().find(|(rule, _)| parts.take(*rule).is_some()) {
+        then.outcome = outcome;
+    }
+    then
+}
+
+fn names(parts: &mut Match) -> Vec<Span> {
+    parts.take(Rule::names).map_or(Vec::new(), |mut names| names.spans(Rule::name))
+}
+
+fn location(parts: &mut Match) -> Location {
+    let (path, span) = match parts.optional(Rule::name) {
+        Some(name) => (name.text().to_owned(), name),
+        None => {
+            let span = parts.required(Rule::string);
+            (unquoted(span.text()), span)
+        }
+    };
+    Location { path, source: parts.optional(Rule::word), span }
+}
+
+fn number<T: FromStr>(text: &Span) -> Result<T> {
+    let error = || Error::input(format!("`{}` is not a number of a usable size", text.text())).at(text);
+    text.text().parse().map_err(|_| error().help("write a small whole number in digits"))
+}
+
+fn string(parts: &mut Match) -> String {
+    unquoted(parts.required(Rule::string).text())
+}
+
+/// Lines are joined, and a blank line parts paragraphs.
+fn prose(parts: &mut Match) -> String {
+    let text = string(parts);
+    let lines: Vec<&str> = text.lines().map(str::trim).collect();
+    let paragraphs = lines.split(|line| line.is_empty()).filter(|lines| !lines.is_empty());
+    paragraphs.map(|lines| lines.join(" ")).collect::<Vec<_>>().join("\n\n")
+}
+
+/// Only `\"` and `\\` are escapes, so that `\input` and `C:\temp` stay as they are.
+pub fn unquoted(literal: &str) -> String {
+    let parts = literal[1..literal.len() - 1].split(r"\\").map(|part| part.replace("\\\"", "\""));
+    parts.collect::<Vec<_>>().join("\\")
+}

@@ -1,0 +1,184 @@
+//! The one outcome of a variant in a branch, and whether it is the declared one.
+
+use std::sync::Arc;
+
+use base::{Error, Result, counted};
+
+use super::assertions;
+use crate::witness::plan::{Declared, Outcome, Place, Plan, Transition};
+use crate::witness::record::{Node, RunGraph, RunPosition};
+
+pub struct Ending {
+    pub outcome: Outcome,
+    /// The violating step, or the one not taken, else the number taken.
+    pub step: usize,
+    /// The statement at which it falls. The start has none.
+    pub place: Option<Arc<Place>>,
+    /// Positions in the variant's checks, ascending.
+    pub violated: Vec<usize>,
+    /// The nodes at which it falls, the one to tell of first. There are none without an initial state.
+    pub nodes: Vec<usize>,
+    /// As in [`crate::witness::plan::Item::statement`].
+    pub statement: usize,
+}
+
+impl Ending {
+    pub fn of(plan: &Plan, graph: &RunGraph) -> Result<Self> {
+        let earliest = |wanted: &dyn Fn(&RunPosition, &Node) -> bool| {
+            let mut nodes: Vec<usize> =
+                graph.iter().filter(|(_, visit, node)| wanted(visit, node)).map(|(number, ..)| number).collect();
+            nodes.sort_by_key(|&node| graph.visit(node));
+            let steps = nodes.first().map(|&node| graph.visit(node).steps);
+            nodes.retain(|&node| Some(graph.visit(node).steps) == steps);
+            steps.map(|steps| (steps, nodes))
+        };
+        let broken = earliest(&|_, node| !node.facts.broken.is_empty());
+        let deadlocked = earliest(&|_, node| node.facts.deadlocked);
+        let (outcome, (step, nodes)) = match (broken, deadlocked) {
+            (Some(broken), Some(deadlocked)) if deadlocked.0 < broken.0 => (Outcome::Deadlocks, deadlocked),
+            (Some(broken), _) => (Outcome::Violates, broken),
+            (None, Some(deadlocked)) => (Outcome::Deadlocks, deadlocked),
+            (None, None) => match earliest(&|visit, _| visit.point == plan.last()) {
+                Some(finished) => (Outcome::Holds, finished),
+                None => return Self::stuck(plan, graph),
+            },
+        };
+        let mut violated: Vec<usize> =
+            nodes.iter().flat_map(|&node| graph.node(node).facts.broken.iter().copied()).collect();
+        violated.sort_unstable();
+        violated.dedup();
+        let mut ending = Self { outcome, step, place: None, violated, nodes, statement: 0 };
+        let declared = plan.declared.as_ref().map(|declared| declared.statement);
+        let statement = |point: Option<usize>| point.map_or(0, |point| plan.points[point].statement);
+        // Of runs that end alike, tell of one inside the declared statement, on which most is broken, to its end.
+        ending.nodes.sort_by_cached_key(|&node| {
+            let is_inside = Some(statement(last_step(graph, node))) == declared;
+            std::cmp::Reverse((is_inside, graph.node(node).facts.broken.len(), !graph.node(node).goes_on))
+        });
+        let point = last_step(graph, ending.nodes[0]);
+        (ending.place, ending.statement) = (point.and_then(|point| plan.points[point].place.clone()), statement(point));
+        Ok(ending)
+    }
+
+    /// Nothing is broken, and no run takes every step.
+    fn stuck(plan: &Plan, graph: &RunGraph) -> Result<Self> {
+        let ends: Vec<(usize, &RunPosition)> =
+            graph.iter().filter(|(.., node)| !node.goes_on).map(|(number, visit, _)| (number, visit)).collect();
+        let outer_loops = outer_loops(plan);
+        let stage = |visit: &RunPosition| outer_loops[visit.point];
+        let Some(furthest) = ends.iter().map(|(_, visit)| (stage(visit), visit.steps, visit.point)).max() else {
+            return Ok(Self {
+                outcome: Outcome::Blocks,
+                step: 0,
+                place: None,
+                violated: Vec::new(),
+                nodes: Vec::new(),
+                statement: 0,
+            });
+        };
+        for (_, visit) in ends.iter().filter(|(_, visit)| stage(visit) == furthest.0) {
+            if let Transition::Loop { max, .. } = plan.points[visit.point].transition {
+                let message =
+                    format!("no run of `{}` gets out of this loop within {}", plan.name(), counted(max, "round"));
+                let error = Error::no_verdict(message).help("if it needs more, add or raise its `max`");
+                return Err(plan.blame_exit(visit.point, visit.steps, error));
+            }
+        }
+        let (_, steps, point) = furthest;
+        let mut nodes: Vec<usize> = ends
+            .iter()
+            .filter(|(_, visit)| (visit.steps, visit.point) == (steps, point))
+            .map(|(node, _)| *node)
+            .collect();
+        nodes.sort_by_key(|&node| graph.visit(node));
+        let (place, statement) = (plan.points[point].place.clone(), plan.points[point].statement);
+        Ok(Self { outcome: Outcome::Blocks, step: steps + 1, place, violated: Vec::new(), nodes, statement })
+    }
+
+    pub fn node(&self) -> Option<usize> {
+        self.nodes.first().copied()
+    }
+
+    /// As in "`fixed` blocks at step 4".
+    pub fn sentence(&self, plan: &Plan) -> String {
+        let at = if self.step == 0 { "at the start".to_owned() } else { format!("at step {}", self.step) };
+        match self.outcome {
+            Outcome::Violates => format!("`{}` violates {} {at}", plan.name(), names(plan, &self.violated)),
+            Outcome::Deadlocks | Outcome::Blocks => format!("`{}` {} {at}", plan.name(), self.outcome.as_str()),
+            Outcome::Holds | Outcome::FindsNothing if plan.search().is_some() => {
+                format!("`{}` {}", plan.name(), self.outcome.as_str())
+            }
+            Outcome::Holds | Outcome::FindsNothing => {
+                format!("`{}` holds for {}", plan.name(), counted(self.step, "step"))
+            }
+        }
+    }
+
+    /// How it differs from what is declared, if it does.
+    pub(super) fn check(&self, plan: &Plan, graph: &RunGraph) -> Option<Error> {
+        if graph.is_empty() {
+            let error = Error::input(format!("`{}` has no initial state", plan.name())).at(&plan.variant.init.span());
+            return Some(error.at(&plan.variant.span).help("its `init` is false with these constants"));
+        }
+        let differs = |but: String, help: &str| {
+            let error = Error::input(format!("{}, {but}", self.sentence(plan)));
+            let error = self.place.as_ref().map_or(error.clone(), |place| place.blame(error, ""));
+            let error =
+                plan.declared.as_ref().map_or(error.clone(), |declared| error.label(&declared.span, "declared here"));
+            Some(if error.labels().is_empty() { error.at(&plan.variant.span) } else { error }.help(help))
+        };
+        let advice = match self.outcome {
+            Outcome::Blocks => "a step above may be missing, out of order, or about the wrong actor",
+            _ => "mend the steps or the spec; if this is meant, say so with `then`",
+        };
+        let Some(declared) = &plan.declared else {
+            return (self.outcome != Outcome::Holds)
+                .then(|| differs("and no `then` declares it".into(), advice))
+                .flatten();
+        };
+        if declared.outcome != self.outcome || declared.violated != self.violated {
+            return differs(format!("but is declared to {}", infinitive(plan, declared)), advice);
+        }
+        if !matches!(self.outcome, Outcome::Holds | Outcome::FindsNothing) && declared.statement != self.statement {
+            let help = "a `then` belongs to the nearest step, macro call, loop or `explore` above it";
+            return differs("but not in the statement that its `then` belongs to".into(), help);
+        }
+        let through = declared.through.filter(|_| plan.search().is_none())?;
+        if assertions::is_met(plan, graph, through, &graph.ancestors(&self.nodes)) {
+            return None;
+        }
+        differs(format!("but not through {}", plan.watches[through].text), "no step of that run is one of this action")
+    }
+}
+
+/// The point of the last step on the way to a node.
+fn last_step(graph: &RunGraph, node: usize) -> Option<usize> {
+    let steps = graph.visit(node).steps;
+    let mut back = graph.back_from(node).map(|node| graph.visit(node));
+    back.find(|visit| visit.steps < steps).map(|visit| visit.point)
+}
+
+/// For each point, the test of the outermost loop around it, or else the point itself.
+fn outer_loops(plan: &Plan) -> Vec<usize> {
+    let mut stages: Vec<usize> = (0..plan.points.len()).collect();
+    for (test, point) in plan.points.iter().enumerate() {
+        if let Transition::Loop { after, depth: 0, .. } = point.transition {
+            stages[test..after].fill(test);
+        }
+    }
+    stages
+}
+
+fn names(plan: &Plan, checks: &[usize]) -> String {
+    checks.iter().map(|&check| &*plan.variant.checks[check].name).collect::<Vec<_>>().join(", ")
+}
+
+fn infinitive(plan: &Plan, declared: &Declared) -> String {
+    match declared.outcome {
+        Outcome::Violates => format!("violate {}", names(plan, &declared.violated)),
+        Outcome::Deadlocks => "deadlock".into(),
+        Outcome::Blocks => "block".into(),
+        Outcome::Holds => "hold".into(),
+        Outcome::FindsNothing => "find nothing".into(),
+    }
+}

@@ -1,0 +1,173 @@
+//! Run records against declared outcomes, and one engine's against the other's. Knows nothing of how they were made.
+
+mod across;
+mod agreement;
+mod assertions;
+mod ending;
+mod evidence;
+mod search;
+mod seed;
+mod sketch;
+mod story;
+
+use std::sync::Arc;
+
+pub use across::check_across;
+pub use agreement::check_agreement;
+use base::{Error, ErrorKind, Name, Result, Span, Status};
+pub use ending::Ending;
+use eval::Reason;
+pub use evidence::check_evidence;
+pub use search::{Searched, check_search_agreement};
+pub use seed::SeedComparison;
+pub use sketch::{Arrow, Cell, Row, Sketch};
+pub use story::{Moment, Story, Taken};
+use value::State;
+
+use crate::witness::plan::{Outcome, Part, Plan, Step, Transition, Witness};
+use crate::witness::record::{Engine, RunGraph};
+
+/// All that there is to say of one witness.
+pub struct Verdict {
+    pub witness: Arc<Witness>,
+    /// Branch by branch, one for each variant that was asked for.
+    pub runs: Vec<Run>,
+    /// Those that belong to no one run.
+    pub failures: Vec<Failure>,
+    /// Whether warnings fail the witness.
+    pub denies_warnings: bool,
+}
+
+/// One variant in one branch.
+pub struct Run {
+    pub plan: Arc<Plan>,
+    /// Those that found this.
+    pub engines: Vec<Engine>,
+    pub graph: RunGraph,
+    pub ending: Ending,
+    /// A run to the ending.
+    pub story: Story,
+    pub seeds: Vec<Seed>,
+    pub failures: Vec<Failure>,
+    pub warnings: Vec<Error>,
+    pub notes: Vec<String>,
+    /// Of an `explore`.
+    pub distinct_states: Option<u64>,
+    pub search: Option<Searched>,
+    /// What becomes warnings once all the variants have run.
+    pub untested: Vec<Untested>,
+    /// Why it blocks, if it does.
+    pub refusal: Option<Refusal>,
+    /// Why each violated check is false.
+    pub reasons: Vec<(Name, Reason)>,
+}
+
+/// A part of an invariant, or an action, of which a run says nothing.
+#[derive(Clone)]
+pub struct Untested {
+    pub what: String,
+    pub span: Span,
+    /// What follows `require` in the line that insists on it.
+    pub demand: Option<String>,
+}
+
+pub struct Seed {
+    pub name: Name,
+    pub steps: usize,
+    pub state: State,
+}
+
+/// Something declared that is not so.
+pub struct Failure {
+    /// What, where and what to do, in the form of an error.
+    pub what: Error,
+    /// For an `expect` or `cannot`: the node at which it is false, and its position among the marks there.
+    pub mark: Option<(usize, usize)>,
+    /// The run on which it fails, where that is not simply the start of the run's own story.
+    pub story: Option<Story>,
+    pub reason: Option<Reason>,
+}
+
+pub struct Refusal {
+    pub part: Part,
+    pub reason: Option<Reason>,
+    /// The steps that could be taken instead.
+    pub enabled: Vec<String>,
+}
+
+impl From<Error> for Failure {
+    fn from(what: Error) -> Self {
+        Self { what, mark: None, story: None, reason: None }
+    }
+}
+
+impl Verdict {
+    pub fn passes(&self) -> bool {
+        self.failures.is_empty() && self.runs.iter().all(|run| self.accepts(run))
+    }
+
+    pub fn accepts(&self, run: &Run) -> bool {
+        run.failures.is_empty() && (run.warnings.is_empty() || !self.denies_warnings)
+    }
+
+    pub fn status(&self) -> Status {
+        let mut failures = self.runs.iter().flat_map(|run| &run.failures).chain(&self.failures).peekable();
+        if failures.peek().is_some() && failures.all(|failure| failure.what.kind() == ErrorKind::NoVerdict) {
+            return Status::NoVerdict;
+        }
+        if self.passes() { Status::Pass } else { Status::Fail }
+    }
+}
+
+impl Run {
+    /// Fails where the record allows no verdict.
+    pub fn judge(plan: Arc<Plan>, graph: RunGraph, engines: Vec<Engine>) -> Result<Self> {
+        let ending = Ending::of(&plan, &graph)?;
+        let story = ending.node().map_or_else(Story::default, |node| Story::to(&plan, &graph, node));
+        let (mut failures, seeds) = assertions::check(&plan, &graph, &story);
+        if !search::is_due(&plan, &graph, &ending) {
+            failures.splice(..0, ending.check(&plan, &graph).map(Failure::from));
+        }
+        let (warnings, notes, reasons) = Default::default();
+        Ok(Self {
+            plan,
+            engines,
+            graph,
+            ending,
+            story,
+            seeds,
+            failures,
+            warnings,
+            notes,
+            distinct_states: None,
+            search: None,
+            untested: Vec::new(),
+            refusal: None,
+            reasons,
+        })
+    }
+
+    /// The step that no run takes.
+    pub fn blocked_step(&self) -> Option<&Arc<Step>> {
+        let node = self.ending.node().filter(|_| self.ending.outcome == Outcome::Blocks)?;
+        let Transition::Step { step, .. } = &self.plan.points[self.graph.visit(node).point].transition else {
+            return None;
+        };
+        Some(step)
+    }
+
+    /// Sorted.
+    pub fn violated(&self) -> Vec<&str> {
+        let mut names: Vec<&str> =
+            self.ending.violated.iter().map(|&check| &*self.plan.variant.checks[check].name).collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// In the order in which they are declared.
+    pub fn kept(&self) -> Vec<&str> {
+        let checks = self.plan.variant.checks.iter().enumerate();
+        let kept = checks.filter(|(position, _)| !self.graph.is_empty() && !self.ending.violated.contains(position));
+        kept.map(|(_, check)| &*check.name).collect()
+    }
+}

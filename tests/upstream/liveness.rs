@@ -1,0 +1,1 @@
+//! Lassos, fairness and the search for them.
