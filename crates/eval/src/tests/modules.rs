@@ -84,3 +84,12 @@ fn a_plain_instance_shares_definitions_that_have_nothing_to_substitute() {
     let spec = Fixture::load("\nINSTANCE T WITH K <- 7\nNew == 2", &others, "CONSTANTS Op <- New Own <- New").unwrap();
     spec.check("<<Op, Own, Both>>  ~>  <<2, 2, <<2, 7>>>>");
 }
+
+#[test]
+fn a_recursive_operator_may_take_an_operator() {
+    let definitions = "RECURSIVE Times(_, _, _)\nTimes(F(_), n, v) == IF n = 0 THEN v ELSE Times(F, n - 1, F(v))";
+    Fixture::new(definitions, "").check(
+        "Times(LAMBDA v : 2 * v, 3, 1)  ~>  8
+         LET RECURSIVE F(_, _)  F(Op(_, _), n) == IF n = 0 THEN 0 ELSE Op(n, F(Op, n - 1)) IN F(+, 4)  ~>  10",
+    );
+}

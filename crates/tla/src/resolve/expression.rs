@@ -111,8 +111,13 @@ impl Resolver<'_> {
         let around = std::mem::take(&mut self.promised);
         self.scoped(|inner| {
             let mut definitions: Vec<Arc<_>> = Vec::new();
-            for unit in units {
-                definitions.extend(inner.defining_unit(unit, SymbolKind::LetDefinition, false)?);
+            for (position, unit) in units.iter().enumerate() {
+                definitions.extend(inner.defining_unit(
+                    unit,
+                    &units[position + 1..],
+                    SymbolKind::LetDefinition,
+                    false,
+                )?);
             }
             inner.check_promises()?;
             inner.promised = around;

@@ -26,9 +26,9 @@ impl Resolver<'_> {
             inner: Vec::new(),
         };
         let mut settled = 0;
-        for unit in &node.children[1..] {
+        for (position, unit) in node.children.iter().enumerate().skip(1) {
             let before = module.definitions.len();
-            self.unit(unit, &mut module)?;
+            self.unit(unit, &node.children[position + 1..], &mut module)?;
             for definition in module.definitions[before..].iter().filter(|each| each.parameters.is_empty()) {
                 self.scope[&definition.symbol.name].body = Some(definition.body.clone());
             }
@@ -50,7 +50,7 @@ impl Resolver<'_> {
         Ok(Arc::new(module))
     }
 
-    fn unit(&mut self, unit: &Node, module: &mut Module) -> Result<()> {
+    fn unit(&mut self, unit: &Node, later: &[Node], module: &mut Module) -> Result<()> {
         match (unit.kind, &unit.children[..]) {
             (Kind::Extends, names) => names.iter().try_for_each(|name| self.extend(name, module))?,
             (Kind::Constants, names) => self.declarations(names, SymbolKind::Constant)?,
@@ -81,17 +81,18 @@ impl Resolver<'_> {
                 module.inner.push(inner);
             }
             (Kind::Local, [unit]) => {
-                module.definitions.extend(self.defining_unit(unit, SymbolKind::Definition, true)?)
+                module.definitions.extend(self.defining_unit(unit, later, SymbolKind::Definition, true)?)
             }
-            _ => module.definitions.extend(self.defining_unit(unit, SymbolKind::Definition, false)?),
+            _ => module.definitions.extend(self.defining_unit(unit, later, SymbolKind::Definition, false)?),
         }
         Ok(())
     }
 
-    /// What may stand in a `LET` as well as in a module.
+    /// What may stand in a `LET` as well as in a module. `later` holds the units that follow it there.
     pub(super) fn defining_unit(
         &mut self,
         unit: &Node,
+        later: &[Node],
         kind: SymbolKind,
         local: bool,
     ) -> Result<Option<Arc<Definition>>> {
@@ -108,8 +109,11 @@ impl Resolver<'_> {
                 return Ok(Some(Arc::new(Definition { symbol, parameters, body, recursive, local, span })));
             }
             (Kind::Recursive, names) => {
-                let symbols = self.declare_all(names, kind)?;
-                self.promised.extend(symbols);
+                for name in names {
+                    let symbol = self.recursive_symbol(name, later, kind);
+                    self.define(&symbol, false)?;
+                    self.promised.push(symbol);
+                }
             }
             (Kind::Definition, [head, body]) => {
                 let (name, parameters) = name_and_arguments(head);
@@ -124,6 +128,21 @@ impl Resolver<'_> {
             _ => self.unnamed_instance(unit, local)?,
         }
         Ok(None)
+    }
+
+    /// A `RECURSIVE` declaration does not say which parameters are operators, so that is read from the definition.
+    fn recursive_symbol(&self, declaration: &Node, later: &[Node], kind: SymbolKind) -> Arc<Symbol> {
+        let (name, blanks) = name_and_arguments(declaration);
+        let units = later.iter().map(|unit| if unit.kind == Kind::Local { &unit.children[0] } else { unit });
+        let mut heads =
+            units.filter(|unit| unit.kind == Kind::Definition).map(|unit| name_and_arguments(&unit.children[0]));
+        let arities = match heads.find(|(defined, _)| self.name(defined) == self.name(name)) {
+            Some((_, parameters)) if parameters.len() == blanks.len() => {
+                parameters.iter().map(|parameter| name_and_arguments(parameter).1.len()).collect()
+            }
+            _ => vec![0; blanks.len()],
+        };
+        Symbol::new(self.name(name).into(), kind, &self.module, arities, self.span(name))
     }
 
     pub(super) fn check_promises(&self) -> Result<()> {
@@ -212,7 +231,7 @@ impl Resolver<'_> {
         } else {
             let message = format!("`{}` is not defined as it is declared RECURSIVE", symbol.name);
             let error = Error::input(message).at(&self.span(name)).label(&symbol.span, "declared here");
-            return Err(error.help(format!("it must take {}, and no operator", count(symbol.parameters.len()))));
+            return Err(error.help(format!("it must take {}", count(symbol.parameters.len()))));
         }
         Ok((symbol, promised.is_some()))
     }
