@@ -3,7 +3,7 @@
 use base::{Limits, Result, Status, counted};
 
 use super::rewriting::Rewriting;
-use crate::tools::author::{self, Document};
+use crate::tools::author::{self};
 
 #[derive(clap::Args)]
 #[command(
@@ -17,7 +17,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { rewriting }: Arguments, limits: Limits) -> Result<Status> {
-    let document = Document::read(&rewriting.script, &limits)?;
+    let document = rewriting.document(&limits)?;
     let filled = author::fill(&rewriting.checker(limits)?, document.file.clone())?;
     let summary = match filled.seeks {
         0 => "there is no `seek` to fill".to_owned(),

@@ -7,6 +7,7 @@ use base::{Error, Limits, Result, SourceFile, Status};
 
 use super::rewriting::is_standard_output;
 use super::{output, paths};
+use crate::host::outputs;
 use crate::tools::author::{Document, with_line_ends};
 use crate::witness::script::format::format;
 
@@ -26,6 +27,9 @@ pub struct Arguments {
     /// Write the one script to this file instead; - for standard output
     #[arg(short, long, value_name = "FILE", conflicts_with = "check")]
     output: Option<PathBuf>,
+    /// Replace that file even if it was edited, or tlawitness did not write it
+    #[arg(short, long)]
+    force: bool,
 }
 
 pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
@@ -44,7 +48,7 @@ pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
 
 impl Arguments {
     fn tidy(&self, path: &Path, limits: &Limits) -> Result<Status> {
-        let mut document = (!is_standard_output(path)).then(|| Document::read(path, limits)).transpose()?;
+        let mut document = (!is_standard_output(path)).then(|| Document::read(path, limits, self.force)).transpose()?;
         let piped = if document.is_none() { standard_input(limits)? } else { String::new() };
         let file = document
             .as_ref()
@@ -62,7 +66,7 @@ impl Arguments {
                 document.write(&tidy, destination)?;
                 output::print(&if tidy == file.text { String::new() } else { format!("formatted {name}\n") })?;
             }
-            (_, Some(destination)) => crate::host::files::write_atomically(destination, with_line_ends(&tidy, &piped))?,
+            (_, Some(destination)) => outputs::write(destination, with_line_ends(&tidy, &piped), self.force)?,
             (_, None) => output::print_verbatim(&with_line_ends(&tidy, &piped))?,
         }
         Ok(Status::Pass)

@@ -6,6 +6,7 @@ use base::{Limits, Result};
 
 use super::options::SpecOptions;
 use super::{output, progress};
+use crate::host::{files, outputs};
 use crate::tools::author::Document;
 use crate::witness::check::Checker;
 
@@ -17,6 +18,9 @@ pub struct Rewriting {
     /// Write to this file instead, with paths adjusted to its folder; - for standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Replace that file even if it was edited, or tlawitness did not write it
+    #[arg(short, long)]
+    force: bool,
     /// Threads for a search [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     workers: Option<u16>,
@@ -25,6 +29,14 @@ pub struct Rewriting {
 }
 
 impl Rewriting {
+    /// Fails at once if the output could not be written.
+    pub fn document(&self, limits: &Limits) -> Result<Document> {
+        let document = Document::read(&self.script, limits, self.force)?;
+        let is_copy = |path: &&PathBuf| !is_standard_output(path) && files::real(path) != files::real(&self.script);
+        self.output.iter().filter(is_copy).try_for_each(|path| outputs::check(path, self.force))?;
+        Ok(document)
+    }
+
     pub fn checker(&self, limits: Limits) -> Result<Checker> {
         let pool = super::options::worker_pool(self.workers, &limits);
         Ok(Checker { pool, progress: progress::reporter(), ..self.specs.embedded_checker(limits)? })

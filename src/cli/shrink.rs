@@ -6,7 +6,7 @@ use base::{Limits, Result, Status, counted};
 
 use super::options::duration;
 use super::rewriting::Rewriting;
-use crate::tools::author::{self, Document, ShrinkOptions};
+use crate::tools::author::{self, ShrinkOptions};
 
 #[derive(clap::Args)]
 #[command(
@@ -26,7 +26,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { search, budget, rewriting }: Arguments, limits: Limits) -> Result<Status> {
-    let document = Document::read(&rewriting.script, &limits)?;
+    let document = rewriting.document(&limits)?;
     let shrunk =
         author::shrink(&rewriting.checker(limits)?, document.file.clone(), ShrinkOptions { states: search, budget })?;
     let mut summary = match shrunk.before - shrunk.after {

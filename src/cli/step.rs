@@ -51,7 +51,7 @@ pub fn run(Arguments { at, variant, branch, rewriting }: Arguments, limits: Limi
     }
     let (checker, destination) = (rewriting.checker(limits)?, rewriting.output.clone());
     let (mut session, greeting) =
-        Session::open(&checker, &rewriting.script, Opening { variant, branch, at, destination })?;
+        Session::open(&checker, rewriting.document(&limits)?, Opening { variant, branch, at, destination })?;
     progress::clear();
     output::print(&greeting)?;
     let status = if std::io::stdin().is_terminal() { converse(&mut session) } else { obey_pipe(&mut session) };

@@ -1,6 +1,7 @@
 //! Reading a file, writing one whole or not at all, and the paths between files.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,26 +9,36 @@ pub use base::folder_of;
 use base::{Error, Limits, Result, SourceFile};
 use system::System;
 
-/// Creates or replaces a file, and the folders above it. A replaced file keeps its permissions and its links.
+/// Creates or replaces a file, and the folders above it. A user's output goes through `outputs` instead.
 pub fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let existing = std::fs::metadata(&target).ok();
-        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            // A device or pipe, such as /dev/stdout, must be written to and not replaced.
-            return std::fs::write(path, content.as_ref());
-        }
-        let folder = folder_of(&target);
-        std::fs::create_dir_all(folder)?;
-        let mut draft = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
-        draft.as_file_mut().write_all(content.as_ref())?;
-        if let Some(metadata) = existing {
-            draft.as_file().set_permissions(metadata.permissions())?;
-        }
-        draft.persist(&target)?;
-        Ok(())
+    stream_atomically(path, |file| file.write_all(content.as_ref()).map_err(|cause| unwritable(path, &cause)))
+}
+
+/// A replaced file keeps its permissions and its links.
+pub fn stream_atomically(path: &Path, produce: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let failed = |cause: std::io::Error| unwritable(path, &cause);
+    let fill = |file: &File| {
+        let mut writer = BufWriter::new(file);
+        produce(&mut writer).and_then(|()| writer.flush().map_err(failed))
     };
-    write().map_err(|cause| Error::no_verdict(format!("cannot write {}: {cause}", path.display())))
+    let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let existing = std::fs::metadata(&target).ok();
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        // A device or pipe, such as /dev/stdout, must be written to and not replaced.
+        return fill(&File::create(path).map_err(failed)?);
+    }
+    let folder = folder_of(&target);
+    std::fs::create_dir_all(folder).map_err(failed)?;
+    let draft = tempfile::Builder::new().make_in(folder, |name| File::create_new(name)).map_err(failed)?;
+    fill(draft.as_file())?;
+    if let Some(metadata) = existing {
+        draft.as_file().set_permissions(metadata.permissions()).map_err(failed)?;
+    }
+    draft.persist(&target).map(drop).map_err(|refusal| failed(refusal.error))
+}
+
+pub fn unwritable(path: &Path, cause: &std::io::Error) -> Error {
+    Error::no_verdict(format!("cannot write {}: {cause}", path.display()))
 }
 
 /// One absolute name for a file, however it is reached. The file itself need not exist.

@@ -5,7 +5,7 @@ pub mod cache;
 pub mod child;
 pub mod fetch;
 pub mod files;
-pub mod module_folder;
+pub mod outputs;
 pub mod tlc;
 
 use std::sync::Arc;

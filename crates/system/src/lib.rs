@@ -3,14 +3,23 @@
 
 pub mod interrupt;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use base::{FileKind, Host};
+use parking_lot::Mutex;
 
 pub struct System;
+
+static INPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+/// Whether this process has read the file as an input, so that no output may replace it.
+pub fn has_read(path: &Path) -> bool {
+    INPUTS.lock().contains(&System.canonical(path))
+}
 
 pub fn host() -> Arc<dyn Host> {
     Arc::new(System)
@@ -26,6 +35,7 @@ impl Host for System {
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        INPUTS.lock().insert(self.canonical(path));
         std::fs::read(path)
     }
 

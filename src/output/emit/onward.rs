@@ -49,7 +49,7 @@ impl Onward {
             let body = Code::hang(code![format!("{point} >= {last} =>")], all.as_operand());
             sections.extend((!terms.is_empty()).then(|| (keyword, vec![listed.define(variant, stem, body)])));
         }
-        if !settings.simulate {
+        if !settings.is_simulation() {
             let place = if loops { format!("{point}, {step}, {moves}, {rounds}") } else { point.clone() };
             let view = Code::lines([
                 code![format!("IF {point} {} {last}", if last == 0 { ">=" } else { ">" })],
@@ -60,7 +60,12 @@ impl Onward {
         }
         let scripted = if loops { format!("{steps} \\/ {turns}") } else { steps.clone() };
         let next = listed.define(variant, "StepsThenSearch", code![format!("{scripted} \\/ {explore}")]);
-        Some(Self { next, watched_step: (!settings.simulate).then_some(explore), sections, is_walk: settings.simulate })
+        Some(Self {
+            next,
+            watched_step: (!settings.is_simulation()).then_some(explore),
+            sections,
+            is_walk: settings.is_simulation(),
+        })
     }
 
     /// What watches over the script needs TLC's registers, which neither a walk nor a remote worker can rely on.
@@ -107,7 +112,7 @@ pub fn simulation_flags(walks: ::search::Simulation, depth: usize) -> Vec<String
 /// What the module's heading says of its search.
 pub fn advice(plan: &Plan, module: &str) -> String {
     let Some((settings, _)) = plan.search() else { return String::new() };
-    let mut lines = Vec::from_iter((!settings.simulate).then(|| {
+    let mut lines = Vec::from_iter((!settings.is_simulation()).then(|| {
         format!(
             "After the steps it searches. For several workers or machines, use {module}_distributed.cfg, which does\n\
              not report a script that stops short:\n    \
@@ -115,7 +120,7 @@ pub fn advice(plan: &Plan, module: &str) -> String {
              java -cp tla2tools.jar tlc2.tool.distributed.TLCWorker HOST"
         )
     }));
-    let is_bounded = settings.depth.is_some() && !settings.simulate;
+    let is_bounded = settings.depth.is_some() && !settings.is_simulation();
     lines
         .extend(is_bounded.then(|| "With several workers, TLC may miss states that lie just within the depth.".into()));
     lines.extend(settings.budget.map(|budget| format!("Stop it after {}.", humantime::format_duration(budget))));

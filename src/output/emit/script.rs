@@ -57,10 +57,10 @@ impl Writer<'_> {
     fn mark(&mut self, point: usize, Mark { place, kind }: &Mark) -> Option<String> {
         let (stem, claim) = match kind {
             MarkKind::Expect(term) => ("Expect", term.code.as_operand()),
-            MarkKind::Cannot(step) => ("Cannot", code!["~ENABLED (", Code::all(self.body(step).0), ")"]),
+            MarkKind::Cannot(step, _) => ("Cannot", code!["~ENABLED (", Code::all(self.body(step).0), ")"]),
             MarkKind::Scene(title) => return self.remark(&format!("Scene: {title}")),
             MarkKind::Seed(name) => return self.remark(&format!("The state here is the seed {name}.")),
-            MarkKind::Require(_) | MarkKind::RequireStates(_) => {
+            MarkKind::Require(_) | MarkKind::Forbid(_) | MarkKind::RequireStates { .. } => {
                 return self.remark(&format!("Only tlawitness checks this: {}", Code::of(&place.span).one_line()));
             }
         };

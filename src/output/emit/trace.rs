@@ -55,7 +55,7 @@ impl Vocabulary {
         let completion = match scripted_outcome(plan) {
             Outcome::Violates | Outcome::Deadlocks => "DeclaredFaultOccurs",
             Outcome::Blocks => "ScriptGetsToWhereItBlocks",
-            Outcome::Holds | Outcome::FindsNothing => "ScriptRunsToItsEnd",
+            Outcome::Holds | Outcome::FindsNothing | Outcome::Unfair => "ScriptRunsToItsEnd",
         };
         Self {
             point: counter("point"),
@@ -223,7 +223,7 @@ fn one_of(words: &Vocabulary, actions: &[(usize, String)]) -> Code {
 }
 
 fn heading(plan: &Plan, title: Option<&str>, module: &str, words: &Vocabulary) -> String {
-    let expected = match plan.search().is_some_and(|(settings, _)| settings.simulate) {
+    let expected = match plan.search().is_some_and(|(settings, _)| settings.is_simulation()) {
         true => format!(
             "After the steps it walks at random, and a walk that stops short of them is no error. This takes them alone:\n    \
              java -cp tla2tools.jar tlc2.TLC -config {module}_steps {module}\n{}",

@@ -121,7 +121,7 @@ impl Folder<'_, '_> {
         };
         // A walk says nothing of steps that cannot be taken, so a simulation has a cfg for those alone.
         let steps_alone =
-            plan.search().filter(|(settings, _)| settings.simulate).and(trace.model.second_config.clone());
+            plan.search().filter(|(settings, _)| settings.is_simulation()).and(trace.model.second_config.clone());
         let steps_alone = steps_alone.map(|config| Model { config, ..trace.model.clone() });
         let claim = ending.sentence(plan).replace('`', "");
         let findings = search.as_ref().map(|search| &search.findings);
@@ -136,7 +136,7 @@ impl Folder<'_, '_> {
         if let (Some(budget), Outcome::FindsNothing) = (settings.budget, ending.outcome) {
             whole.java += &format!(" -Dtlc2.TLC.stopAfter={}", budget.as_secs().max(1));
         }
-        if let (Some(place), true) = (&ending.place, settings.simulate && !findings.found.is_empty()) {
+        if let (Some(place), true) = (&ending.place, settings.is_simulation() && !findings.found.is_empty()) {
             let error =
                 Error::input("TLC's random walks need not find what this one did, so no reviewer could confirm it");
             return Err(error

@@ -7,21 +7,23 @@ use base::{Error, Limits, Result, SourceFile};
 use system::interrupt;
 
 use super::paths;
-use crate::host::files;
+use crate::host::{files, outputs};
 
 pub struct Document {
     pub file: Arc<SourceFile>,
     /// As it is on disk.
     saved: String,
     limits: Limits,
+    /// Whether a copy may replace a file that is not an unedited output.
+    force: bool,
 }
 
 impl Document {
-    pub fn read(path: &Path, limits: &Limits) -> Result<Self> {
+    pub fn read(path: &Path, limits: &Limits, force: bool) -> Result<Self> {
         // Refuses what is too large, or is not text.
         crate::host::files::read(path, limits)?;
         let saved = on_disk(path)?;
-        Ok(Self { file: SourceFile::new(path, &saved), saved, limits: *limits })
+        Ok(Self { file: SourceFile::new(path, &saved), saved, limits: *limits, force })
     }
 
     /// Replaces the script, or with a destination leaves it and writes a copy whose paths lead to the same files.
@@ -35,7 +37,7 @@ impl Document {
             return Err(error.help("name a file that ends in .witness"));
         }
         let text = paths::rebased(&SourceFile::new(own, text), files::folder_of(destination), &self.limits)?;
-        files::write_atomically(destination, with_line_ends(&text, &self.saved))
+        outputs::write(destination, with_line_ends(&text, &self.saved), self.force)
     }
 
     fn replace(&mut self, text: &str) -> Result<()> {
@@ -64,5 +66,6 @@ pub fn with_line_ends(text: &str, model: &str) -> String {
 }
 
 fn on_disk(path: &Path) -> Result<String> {
-    std::fs::read_to_string(path).map_err(|cause| Error::input(format!("cannot read {}: {cause}", path.display())))
+    let unreadable = |cause| Error::input(format!("cannot rewrite {}: {cause}", path.display()));
+    std::fs::read_to_string(path).map_err(|cause| unreadable(cause).help("save the file as UTF-8"))
 }

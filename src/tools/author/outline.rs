@@ -6,7 +6,6 @@ use std::sync::Arc;
 use base::{Limits, Result, SourceFile, Span};
 
 use crate::witness::script::layout::{self, Chunk};
-use crate::witness::script::opens_block;
 use crate::witness::script::tokens::{Class, Token, advance, tokens};
 
 pub struct Outline {
@@ -27,7 +26,7 @@ impl Outline {
         let start = self.chunks.partition_point(|chunk| chunk.span.range().start < first.range().start);
         let mut depth = 0;
         let last = self.chunks[start..].iter().find(|chunk| {
-            depth += i32::from(opens_block(&chunk.span)) - i32::from(chunk.span.text() == "end");
+            depth += i32::from(chunk.opens_block()) - i32::from(chunk.span.text() == "end");
             depth <= 0
         });
         last.map_or(first, |chunk| &chunk.span).clone()
@@ -58,6 +57,7 @@ impl Outline {
     pub fn column_at(&self, offset: usize) -> usize {
         let (above, below) = self.around(offset);
         let least = below.map_or(0, column_of);
+        let opens_block = |span: &Span| self.chunks.iter().any(|chunk| chunk.span == *span && chunk.opens_block());
         above.map_or(least, |above| least.max(column_of(above) + if opens_block(above) { 2 } else { 0 }))
     }
 

@@ -146,18 +146,24 @@ impl<'a> Rewriter<'a> {
 
 fn step(call: &Call) -> Code {
     let text = Code::of(&call.span);
-    let is_keyword = tokens(text.text(), 0).next().is_some_and(|first| forms::named(first.text, false).is_some());
+    let is_keyword = tokens(text.text(), 0).next().is_some_and(|first| forms::needs_do(first.text));
     code![if is_keyword || text.text().starts_with(' ') { "do " } else { "" }, text]
 }
 
 fn asserted(assertion: &Assertion) -> Code {
     match assertion {
         Assertion::Expect(text) => code!["expect ", Code::of(text)],
-        Assertion::Cannot(call) => code!["cannot ", Code::of(&call.span)],
+        Assertion::Cannot { step, because } => {
+            let because = because.as_ref().map_or(String::new(), |because| format!(" because {}", because.span.text()));
+            code!["cannot ", Code::of(&step.span), because]
+        }
         Assertion::Seed(name) => code!["seed ", Code::of(name)],
-        Assertion::States(count) => code!["require states >= ", Code::of(count)],
-        Assertion::Fires(calls) => {
-            code!["require fires ", Code::joined(calls.iter().map(|call| Code::of(&call.span)), ", ")]
+        Assertion::States { count, is_exact } => {
+            code!["require states ", if *is_exact { "= " } else { ">= " }, Code::of(count)]
+        }
+        Assertion::Fires(calls) | Assertion::NeverFires(calls) => {
+            let never = if matches!(assertion, Assertion::NeverFires(_)) { "never " } else { "" };
+            code!["require ", never, "fires ", Code::joined(calls.iter().map(|call| Code::of(&call.span)), ", ")]
         }
         Assertion::Reaches(text) => code!["require reaches ", Code::of(text)],
     }

@@ -20,7 +20,7 @@ impl Server {
         }
         let first = tokens(typed, 0).next().map_or("", |first| first.text);
         let mut items = Vec::new();
-        if typed == first || forms::named(first, false).is_none() {
+        if typed == first || forms::named(first).is_none() {
             // A bracket that the editor has closed is replaced too.
             let end = offset + usize::from(!typed.is_empty() && text[offset..].starts_with(')'));
             let range = places::range(&buffer.file.span(offset - typed.len()..end));
@@ -70,7 +70,7 @@ impl Server {
 }
 
 fn first_words(witness: Option<&Witness>) -> Vec<CompletionItem> {
-    let keywords = forms::STATEMENTS.iter().map(|form| CompletionItem {
+    let keywords = forms::STATEMENTS.iter().chain([&forms::FOREVER, &forms::LOG]).map(|form| CompletionItem {
         documentation: Some(Documentation::String(form.usage.replace('`', ""))),
         ..word(form.keyword, CompletionItemKind::KEYWORD)
     });

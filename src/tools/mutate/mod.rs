@@ -180,7 +180,7 @@ impl Subject {
         witness.routes.clone_from(&self.witness.routes);
         for item in witness.routes.iter_mut().flat_map(|route| &mut route.items) {
             if let ItemKind::Explore(settings) = &mut item.kind
-                && !settings.simulate
+                && !settings.is_simulation()
             {
                 settings.budget.get_or_insert(self.budget);
             }

@@ -43,7 +43,7 @@ impl Checker {
         let plan = run.plan.clone();
         let Some((settings, _)) = plan.search().filter(|_| run.awaits_search()) else { return Ok(()) };
         let (starts, at_start) = starts(run);
-        let symmetry = plan.variant.bounds.symmetry.as_ref().filter(|_| !settings.simulate);
+        let symmetry = plan.variant.bounds.symmetry.as_ref().filter(|_| !settings.is_simulation());
         let objection = symmetry.and_then(|symmetry| symmetry::objection(&plan, symmetry, engine.as_deref_mut()));
         let mut request = SearchRequest::new(&plan, settings, starts, symmetry.filter(|_| objection.is_none()));
         run.notes.extend(objection.map(|why| format!("the cfg's SYMMETRY is dropped: {why}")));

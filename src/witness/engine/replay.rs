@@ -54,7 +54,7 @@ impl VariantEngine {
         for (position, mark) in plan.points[visit.point].marks.iter().enumerate() {
             let is_met = match &mark.kind {
                 MarkKind::Expect(term) => self.truth(term, at),
-                MarkKind::Cannot(step) => self.is_enabled(&step.term, &visit.state).map(|enabled| !enabled),
+                MarkKind::Cannot(step, _) => self.is_enabled(&step.term, &visit.state).map(|enabled| !enabled),
                 _ => continue,
             };
             if !is_met.map_err(|error| mark.place.blame(error, "while checking this"))? {

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::rewrite::significant;
 use crate::witness::script::tokens::Class;
-use crate::witness::script::{Arrows, Declaration, Location, Picture};
+use crate::witness::script::{Arrows, Declaration, Location, LogMapping, Picture};
 
 #[derive(Default)]
 pub struct Declared<'a> {
@@ -29,6 +29,7 @@ pub struct Declared<'a> {
     pub show: Vec<&'a Span>,
     pub picture: Option<&'a Picture>,
     pub arrows: Vec<&'a Arrows>,
+    pub log: Option<&'a LogMapping>,
 }
 
 #[derive(Clone, Copy)]
@@ -82,7 +83,7 @@ impl<'a> Declared<'a> {
             };
             for (key, span) in keyed {
                 let first = entries.insert(key, DeclaredLine { span, declaration });
-                if let Some(first) = first.filter(|first| first.span.text() != span.text()) {
+                if let Some(first) = first.filter(|first| !is_repetition(first.span, span, declaration)) {
                     let error = Error::input("this is declared twice").at(span).label(first.span, "first here");
                     return Err(error.help("keep one, or move each into its own `variant`"));
                 }
@@ -115,9 +116,15 @@ impl<'a> Declared<'a> {
             Constraint(text) => self.constraints.push(text),
             Show(names) => self.show.extend(names),
             Picture(picture) => self.picture = Some(picture),
+            Log(mapping) => self.log = Some(mapping),
             Arrows(arrows) => self.arrows.push(arrows),
         }
     }
+}
+
+/// Whether a line only says again what an earlier one did. A block's header does not say all that the block does.
+fn is_repetition(first: &Span, again: &Span, declaration: &Declaration) -> bool {
+    if matches!(declaration, Declaration::Log(_)) { first == again } else { first.text() == again.text() }
 }
 
 fn key(span: &Span, declaration: &Declaration) -> Key {
@@ -128,6 +135,7 @@ fn key(span: &Span, declaration: &Declaration) -> Key {
         Config(_) => ("config", String::new()),
         Init(_) => ("init", String::new()),
         Next(_) => ("next", String::new()),
+        Log(_) => ("log", String::new()),
         Picture(_) => ("picture", String::new()),
         Source { name, .. } => ("source", name.text().to_owned()),
         Const { name, .. } | Override { name, module: None, .. } => ("binding", name.text().to_owned()),

@@ -68,14 +68,18 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn assertion(&self, assertion: &Assertion) -> Result<Assertion> {
+        let each = |calls: &[Call]| calls.iter().map(|call| self.call(call)).collect::<Result<_>>();
         Ok(match assertion {
             Assertion::Expect(text) => Assertion::Expect(self.text(text)?),
-            Assertion::Cannot(call) => Assertion::Cannot(self.call(call)?),
-            Assertion::Seed(name) => Assertion::Seed(self.text(name)?),
-            Assertion::States(count) => Assertion::States(self.text(count)?),
-            Assertion::Fires(calls) => {
-                Assertion::Fires(calls.iter().map(|call| self.call(call)).collect::<Result<_>>()?)
+            Assertion::Cannot { step, because } => {
+                Assertion::Cannot { step: self.call(step)?, because: because.clone() }
             }
+            Assertion::Seed(name) => Assertion::Seed(self.text(name)?),
+            Assertion::States { count, is_exact } => {
+                Assertion::States { count: self.text(count)?, is_exact: *is_exact }
+            }
+            Assertion::Fires(calls) => Assertion::Fires(each(calls)?),
+            Assertion::NeverFires(calls) => Assertion::NeverFires(each(calls)?),
             Assertion::Reaches(text) => Assertion::Reaches(self.text(text)?),
         })
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::unroll::{Item, ItemKind, Place, Route, number};
 use super::{Code, Step, Term, Variant, root};
-use crate::witness::script::{self, Assertion, Call, Outcome, StatementId, Then};
+use crate::witness::script::{self, Assertion, Because, Call, Outcome, StatementId, Then};
 
 /// What both engines run. A run starts at point 0.
 pub struct Plan {
@@ -63,12 +63,17 @@ pub struct Mark {
 
 pub enum MarkKind {
     Expect(Arc<Term>),
-    Cannot(Arc<Step>),
+    Cannot(Arc<Step>, Option<Because>),
     Seed(Name),
     Scene(String),
-    RequireStates(usize),
+    RequireStates {
+        count: usize,
+        is_exact: bool,
+    },
     /// That the watch with this number was met.
     Require(usize),
+    /// That it was not.
+    Forbid(usize),
 }
 
 /// Something that `require` or `through` asks about.
@@ -89,6 +94,7 @@ pub struct Declared {
     pub violated: Vec<usize>,
     /// A watch.
     pub through: Option<usize>,
+    pub because: Option<Because>,
 }
 
 impl Plan {
@@ -256,7 +262,7 @@ impl<'a> Planner<'a> {
                 }
                 vec![MarkKind::Expect(self.expectations[&key].clone())]
             }
-            Assertion::Cannot(call) => vec![MarkKind::Cannot(self.step(call, item)?)],
+            Assertion::Cannot { step, because } => vec![MarkKind::Cannot(self.step(step, item)?, because.clone())],
             Assertion::Seed(name) => {
                 if !root::is_identifier(&format!("seed_{}", name.text())) {
                     return Err(Error::input("a seed's name has letters, digits and `_` alone")
@@ -265,15 +271,18 @@ impl<'a> Planner<'a> {
                 }
                 vec![MarkKind::Seed(name.text().into())]
             }
-            Assertion::States(count) => vec![MarkKind::RequireStates(number(count)?)],
+            Assertion::States { count, is_exact } => {
+                vec![MarkKind::RequireStates { count: number(count)?, is_exact: *is_exact }]
+            }
             Assertion::Reaches(text) => {
                 let term = Term::of_state(&self.variant.spec, text, "`require reaches`")?;
                 plan.watches.push(Watch { text: term.code.one_line(), term, is_action: false, until });
                 vec![MarkKind::Require(plan.watches.len() - 1)]
             }
-            Assertion::Fires(calls) => {
+            Assertion::Fires(calls) | Assertion::NeverFires(calls) => {
+                let mark = if matches!(assertion, Assertion::Fires(_)) { MarkKind::Require } else { MarkKind::Forbid };
                 let before = until.map(|until| until.saturating_sub(1));
-                calls.iter().map(|call| self.watch(call, before, plan).map(MarkKind::Require)).collect::<Result<_>>()?
+                calls.iter().map(|call| self.watch(call, before, plan).map(mark)).collect::<Result<_>>()?
             }
         })
     }
@@ -308,7 +317,8 @@ impl<'a> Planner<'a> {
         violated.dedup();
         let through = then.through.as_ref().map(|call| self.watch(call, Some(usize::MAX), plan)).transpose()?;
         let (span, statement) = (item.place.span.clone(), item.statement);
-        plan.declared = Some(Declared { span, statement, outcome: then.outcome, violated, through });
+        plan.declared =
+            Some(Declared { span, statement, outcome: then.outcome, violated, through, because: then.because.clone() });
         Ok(())
     }
 }

@@ -35,7 +35,7 @@ pub struct SearchRequest<'a> {
 /// The walks that `explore simulate` takes.
 pub fn simulation(settings: &Explore) -> Option<Simulation> {
     let traces = settings.traces.or(settings.budget.is_none().then_some(USUAL_TRACES));
-    settings.simulate.then(|| Simulation { traces, rng: settings.rng.unwrap_or(USUAL_RNG) })
+    settings.is_simulation().then(|| Simulation { traces, rng: settings.rng.unwrap_or(USUAL_RNG) })
 }
 
 impl<'a> SearchRequest<'a> {

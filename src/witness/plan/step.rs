@@ -268,6 +268,7 @@ impl Variant {
                     self.spec.names().map(|name| &**name).chain(self.names.words.macros()).chain(keywords),
                 )
             });
+            let nearest = if name == "forever" { Some("a `forever` block needs its `end`".into()) } else { nearest };
             let help = nearest.unwrap_or("a step names an action of the spec, a `define` or a macro".into());
             return Err(Error::input(format!("there is no action `{name}`")).at(&call.action).help(help));
         };

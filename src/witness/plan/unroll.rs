@@ -99,7 +99,7 @@ fn macros<'a>(script: &'a Script, names: &[Names]) -> Result<Macros<'a>> {
         let clash = |name: &Span, with: &str| {
             Error::input(format!("`{}` clashes with {with}", name.text())).at(name).help("give it another name")
         };
-        if script::forms::named(name.text(), false).is_some() {
+        if script::forms::named(name.text()).is_some() {
             return Err(clash(name, "a statement's keyword"));
         }
         if names.iter().any(|names| names.spec.uses_name(name.text())) {
@@ -198,7 +198,9 @@ impl<'a> Unroller<'a> {
             }
             Kind::Assertion { only, assertion } => {
                 let assertion = match given.assertion(assertion)? {
-                    Assertion::Cannot(call) => Assertion::Cannot(self.one_step(call, place, scope)?),
+                    Assertion::Cannot { step, because } => {
+                        Assertion::Cannot { step: self.one_step(step, place, scope)?, because }
+                    }
                     other => other,
                 };
                 ItemKind::Assertion { only: only.clone(), assertion }
@@ -208,6 +210,7 @@ impl<'a> Unroller<'a> {
                     using.iter().map(|call| self.one_step(given.call(call)?, place, scope)).collect::<Result<_>>()?;
                 ItemKind::Seek { goal: given.text(goal)?, within: number(&given.text(within)?)?, using }
             }
+            Kind::Forever => return Err(Error::unsupported("`forever` is not available").at(&statement.span)),
             Kind::Scene(title) => ItemKind::Scene(title.clone()),
             Kind::Explore(explore) => ItemKind::Explore(*explore),
             Kind::Then(then) => ItemKind::Then(then.clone()),

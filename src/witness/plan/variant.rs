@@ -11,7 +11,7 @@ use super::declared::Declared;
 use super::locate::Places;
 use super::names::{Names, Words};
 use super::{Code, LoadOptions, behaviour, code, root};
-use crate::witness::script::{Arrows, Picture};
+use crate::witness::script::{Arrows, LogMapping, Picture};
 
 /// TLA+ in the scope of a variant's root module, as text for TLC and as a tree for the embedded engine.
 #[derive(Clone, Debug)]
@@ -50,6 +50,7 @@ pub struct Variant {
     pub show: Vec<usize>,
     pub picture: Option<Picture>,
     pub arrows: Vec<Arrows>,
+    pub log: Option<LogMapping>,
     sites: OnceLock<Vec<CallSite>>,
     composes: OnceLock<bool>,
 }
@@ -176,6 +177,7 @@ impl Variant {
             show: declared.show.iter().map(|name| variable(&spec, name)).collect::<Result<_>>()?,
             picture: declared.picture.cloned(),
             arrows: declared.arrows.iter().copied().cloned().collect(),
+            log: declared.log.cloned(),
             sites: OnceLock::new(),
             composes: OnceLock::new(),
             places,

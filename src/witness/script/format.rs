@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::parse::{self, Line};
 use super::tokens::{Class, Token, advance, tokens};
-use super::{forms, layout, opens_block, stray_end};
+use super::{forms, layout, stray_end};
 
 const INDENT: usize = 2;
 /// Captions stand here, or as much further right as the captioned lines of their paragraph need.
@@ -31,7 +31,9 @@ pub fn format(file: &Arc<SourceFile>, limits: &Limits) -> Result<String> {
     let (mut at, mut starts_block) = (0, true);
     while let Some(&first) = all.get(at) {
         let follows_blank = !starts_block && first.line > all[at - 1].end_line() + 1;
-        let Some(layout::Chunk { span, .. }) = chunks.next_if(|chunk| chunk.span.range().start == first.start) else {
+        let Some(chunk @ layout::Chunk { span, form, .. }) =
+            chunks.next_if(|chunk| chunk.span.range().start == first.start)
+        else {
             let above = rows.last().and_then(|row| row.trailing.first()).filter(|_| !follows_blank);
             rows.push(if above.is_some_and(|caption| caption.column == first.column) {
                 Row { trailing: vec![first], ..Row::default() }
@@ -41,8 +43,7 @@ pub fn format(file: &Arc<SourceFile>, limits: &Limits) -> Result<String> {
             (at, starts_block) = (at + 1, false);
             continue;
         };
-        let in_picture = open.last().is_some_and(|header| header.text().starts_with("picture"));
-        let is_end = matches!(parse::line(span, in_picture)?, Line::End);
+        let is_end = matches!(parse::line(span, form)?, Line::End);
         if is_end {
             open.pop().ok_or_else(|| stray_end(span))?;
         }
@@ -53,7 +54,7 @@ pub fn format(file: &Arc<SourceFile>, limits: &Limits) -> Result<String> {
         at += trailing.len();
         let text = if last_line == first.line { spaced(own, indent) } else { moved(&file.text, own, indent) };
         rows.push(Row { text, trailing, follows_blank: follows_blank && !is_end });
-        starts_block = opens_block(span);
+        starts_block = chunk.opens_block();
         open.extend(starts_block.then_some(span));
         if open.len() > limits.max_nesting {
             return Err(
@@ -88,7 +89,7 @@ fn paragraph(source: &str, rows: &[Row]) -> String {
 
 /// A statement of one line, in which no column matters.
 fn spaced(tokens: &[Token], indent: usize) -> String {
-    let keyword = forms::named(tokens[0].text, true).map(|form| form.keyword);
+    let keyword = forms::named_in(tokens[0].text, forms::Block::Picture).map(|form| form.keyword);
     // Where the spacing is the language's own, and not a matter of taste within TLA+.
     let sign = tokens
         .get(2)
@@ -134,7 +135,11 @@ fn moved(source: &str, tokens: &[Token], indent: usize) -> String {
     let base = first.column.min(margin.saturating_add(indent));
     let on_first_line = tokens.iter().take_while(|token| token.line == first.line);
     if on_first_line.clone().any(|token| matches!(token.text, r"/\" | r"\/" | "∧" | "∨")) {
-        let name = if forms::named(first.text, true).is_some() { first.text.len() } else { action_length(&head) };
+        let name = if forms::named_in(first.text, forms::Block::Picture).is_some() {
+            first.text.len()
+        } else {
+            action_length(&head)
+        };
         head.insert_str(name, &" ".repeat(first.column - base));
     }
     let rest = lines.map(|line| match line {

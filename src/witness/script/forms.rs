@@ -58,7 +58,12 @@ pub const STATEMENTS: &[Form] = &[
     form("arrows", Rule::arrows, Extent::Indented, r"arrows m \in S from EXPR to EXPR [label EXPR]"),
     STEP,
     form("expect", Rule::expression, Extent::Indented, "expect EXPR"),
-    form("cannot", Rule::cannot, Extent::Indented, r"cannot Action(args) [with x \in S] [where P] [giving Q]"),
+    form(
+        "cannot",
+        Rule::cannot,
+        Extent::Indented,
+        r#"cannot Action(args) [with x \in S] [where P] [giving Q] [because "CONDITION"]"#,
+    ),
     form("only", Rule::only, Extent::Indented, "only V1, V2 expect|cannot|require|seed ..."),
     form("scene", Rule::prose, Extent::Prose, r#"scene "TEXT""#),
     form("seed", Rule::heading, Extent::Indented, "seed NAME"),
@@ -72,19 +77,20 @@ pub const STATEMENTS: &[Form] = &[
         "explore",
         Rule::explore,
         Extent::Indented,
-        "explore [depth N] [budget 10m]` or `explore simulate depth N [traces N] [rng N] [budget 10m]",
+        "explore [depth N] [budget 10m] [deadlock]`, `explore simulate depth N [traces N] [rng N] [budget 10m] [deadlock]` \
+         or `explore hunt [budget 1m] [states N] [rng N] [deadlock]",
     ),
     form(
         "require",
         Rule::require,
         Extent::Indented,
-        "require states >= N`, `require fires A, B` or `require reaches P",
+        "require states >= N`, `require states = N`, `require [never] fires A, B` or `require reaches P",
     ),
     form(
         "then",
         Rule::then,
         Extent::Indented,
-        "then [VARIANT] violates A, B [through Action] | deadlocks | blocks | holds | finds nothing",
+        r#"then [VARIANT] violates A, B [through Action] | deadlocks | blocks [because "CONDITION"] | unfair | holds | finds nothing"#,
     ),
     END,
 ];
@@ -96,7 +102,41 @@ const PICTURE: &[Form] = &[
     form("highlight", Rule::expression, Extent::Indented, "highlight EXPR"),
 ];
 
-/// The statement that starts with this word. Any other word starts a step.
-pub fn named(word: &str, in_picture: bool) -> Option<&'static Form> {
-    STATEMENTS.iter().chain(if in_picture { PICTURE } else { &[] }).find(|form| form.keyword == word)
+const LOG_RULES: &[Form] = &[
+    form("skip", Rule::expression, Extent::Indented, "skip EXPR"),
+    form("order", Rule::order, Extent::Indented, "order by EXPR` or `order by clock EXPR"),
+    form("hidden", Rule::list, Extent::Indented, "hidden ActionA, ActionB"),
+    form("when", Rule::when, Extent::Indented, "when EXPR [do STEP; STEP]"),
+];
+
+// Stored scripts may have actions with these names, so each is a keyword only where no step could stand. `layout` decides.
+pub const FOREVER: Form = form("forever", Rule::bare, Extent::Line, "forever");
+pub const LOG: Form = form("log", Rule::log, Extent::Line, "log as NAME");
+
+/// The kind of block around a line, which may have keywords of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Block {
+    #[default]
+    Statements,
+    Picture,
+    Log,
+}
+
+/// The statement that starts with this word outside a picture or a log mapping. Any other word starts a step.
+pub fn named(word: &str) -> Option<&'static Form> {
+    named_in(word, Block::Statements)
+}
+
+pub fn named_in(word: &str, block: Block) -> Option<&'static Form> {
+    let own = match block {
+        Block::Statements => &[],
+        Block::Picture => PICTURE,
+        Block::Log => LOG_RULES,
+    };
+    STATEMENTS.iter().chain(own).find(|form| form.keyword == word)
+}
+
+/// Whether a step of an action with this name must be written with `do`.
+pub fn needs_do(action: &str) -> bool {
+    named(action).is_some() || action == FOREVER.keyword
 }

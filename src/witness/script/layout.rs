@@ -4,18 +4,19 @@ use std::sync::Arc;
 
 use base::{Error, Limits, Result, SourceFile, Span};
 
-use super::forms::{self, Extent};
+use super::forms::{self, Block, Extent, Form};
 use super::tokens::{Class, Token, tokens};
 
 /// The text of one statement, or of a block's header.
 pub struct Chunk {
     pub span: Span,
+    pub form: &'static Form,
     /// The comment that trails it.
     pub caption: Option<String>,
 }
 
 pub fn chunks(file: &Arc<SourceFile>, limits: &Limits) -> Result<Vec<Chunk>> {
-    let mut reader = Reader { file, limits, tokens: tokens(&file.text, 0).collect(), at: 0, in_picture: false };
+    let mut reader = Reader { file, limits, tokens: tokens(&file.text, 0).collect(), at: 0, block: Block::default() };
     let mut chunks = Vec::new();
     while let Some(&token) = reader.tokens.get(reader.at) {
         if token.class == Class::Comment {
@@ -24,7 +25,19 @@ pub fn chunks(file: &Arc<SourceFile>, limits: &Limits) -> Result<Vec<Chunk>> {
             chunks.push(reader.chunk(token)?);
         }
     }
+    // Without an `end` for it, `forever` is the step of an action with that name.
+    let count = |test: &dyn Fn(&Chunk) -> bool| chunks.iter().filter(|chunk| test(chunk)).count();
+    let is_forever = |chunk: &Chunk| chunk.form.keyword == forms::FOREVER.keyword;
+    if count(&|chunk| chunk.opens_block() && !is_forever(chunk)) == count(&|chunk| chunk.form.keyword == "end") {
+        chunks.iter_mut().filter(|chunk| is_forever(chunk)).for_each(|chunk| chunk.form = &forms::STEP);
+    }
     Ok(chunks)
+}
+
+impl Chunk {
+    pub fn opens_block(&self) -> bool {
+        self.form.extent == Extent::Line && self.form.keyword != "end"
+    }
 }
 
 struct Reader<'a> {
@@ -32,12 +45,13 @@ struct Reader<'a> {
     limits: &'a Limits,
     tokens: Vec<Token<'a>>,
     at: usize,
-    in_picture: bool,
+    block: Block,
 }
 
 impl<'a> Reader<'a> {
     fn chunk(&mut self, first: Token<'a>) -> Result<Chunk> {
-        let extent = forms::named(first.text, self.in_picture).map_or(Extent::Indented, |form| form.extent);
+        let form = self.form(first);
+        let extent = form.extent;
         let mut open: Vec<Token> = Vec::new();
         let mut comments = Vec::new();
         let mut last = first;
@@ -61,9 +75,27 @@ impl<'a> Reader<'a> {
         if let Some(bracket) = open.last() {
             return Err(self.never_closed(bracket));
         }
-        self.in_picture = first.text == "picture" || self.in_picture && first.text != "end";
+        self.block = match form.keyword {
+            "picture" => Block::Picture,
+            "log" => Block::Log,
+            "end" => Block::Statements,
+            _ => self.block,
+        };
         let caption = Some(comments.join(" ").trim().to_owned()).filter(|caption| !caption.is_empty());
-        Ok(Chunk { span: self.file.span(first.start..last.end()), caption })
+        Ok(Chunk { span: self.file.span(first.start..last.end()), form, caption })
+    }
+
+    fn form(&self, first: Token) -> &'static Form {
+        let second = self.tokens[self.at + 1..].iter().find(|token| token.class != Class::Comment);
+        let continues = |token: &Token| {
+            token.line == first.line
+                || token.column > first.column && ["with", "where", "giving", "(", "!"].contains(&token.text)
+        };
+        match first.text {
+            "forever" if !second.is_some_and(continues) => &forms::FOREVER,
+            "log" if second.is_some_and(|token| token.text == "as" && token.line == first.line) => &forms::LOG,
+            word => forms::named_in(word, self.block).unwrap_or(&forms::STEP),
+        }
     }
 
     fn check_continuation(&self, first: Token, open: Option<&Token>) -> Result<()> {
@@ -72,7 +104,8 @@ impl<'a> Reader<'a> {
         let is_operand = self.tokens.get(self.at + 1).is_some_and(|next| {
             next.class == Class::Close || ["|->", "↦", ":", "=", "==", r"\in", "∈", ",", "'", "."].contains(&next.text)
         });
-        if is_operand || forms::named(token.text, self.in_picture).is_none() {
+        let continues_when = first.text == "when" && token.text == "do" && self.block == Block::Log;
+        if is_operand || continues_when || forms::named_in(token.text, self.block).is_none() {
             return Ok(());
         }
         if let Some(bracket) = open {

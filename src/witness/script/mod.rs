@@ -14,7 +14,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use base::{Error, Host, Limits, Result, SourceFile, Span};
-use forms::Extent;
 use indexmap::IndexMap;
 use parse::Line;
 pub use parse::{call, tuple, unquoted};
@@ -70,23 +69,28 @@ impl Reader<'_> {
         let chunks = layout::chunks(file, self.limits)?;
         let mut top = Vec::new();
         let mut open: Vec<Statement> = Vec::new();
-        for layout::Chunk { span, caption } in chunks {
+        for chunk in chunks {
+            let (opens_block, layout::Chunk { span, form, caption }) = (chunk.opens_block(), chunk);
             self.count += 1;
             if self.count > self.limits.max_steps {
                 let what = format!("the script has more than {} statements", self.limits.max_steps);
                 return Err(Error::limit(what, "--max-steps").at(&span));
             }
-            let picture = open.last_mut().and_then(|block| match &mut block.kind {
-                Kind::Declaration(Declaration::Picture(picture)) => Some(picture),
+            let declaration = open.last_mut().and_then(|block| match &mut block.kind {
+                Kind::Declaration(declaration) => Some(declaration),
                 _ => None,
             });
-            let finished = match (parse::line(&span, picture.is_some())?, picture) {
+            let finished = match (parse::line(&span, form)?, declaration) {
                 (Line::End, _) => vec![open.pop().ok_or_else(|| stray_end(&span))?],
-                (Line::PicturePart(part, value), Some(picture)) => {
+                (Line::PicturePart(part, value), Some(Declaration::Picture(picture))) => {
                     set_part(picture, part, value)?;
                     continue;
                 }
-                (Line::PicturePart(..), None) | (_, Some(_)) => {
+                (line, Some(Declaration::Log(mapping))) => {
+                    mapping.rules.push(log_rule(line, &span)?);
+                    continue;
+                }
+                (Line::PicturePart(..) | Line::LogRule(_), None) | (_, Some(_)) => {
                     let error =
                         Error::input("a picture holds `label`, `cells`, `mark` and `highlight` lines").at(&span);
                     return Err(error.help("close the picture with `end` before this line"));
@@ -94,7 +98,7 @@ impl Reader<'_> {
                 (Line::Include(location), None) => self.include(&location, depth + open.len())?,
                 (Line::Statement(kind), None) => {
                     let statement = Statement { id: StatementId(self.count), span, caption, kind, body: Vec::new() };
-                    if opens_block(&statement.span) {
+                    if opens_block {
                         self.check_depth(depth + open.len(), &statement.span)?;
                         open.push(statement);
                         continue;
@@ -155,14 +159,21 @@ impl Reader<'_> {
 
 /// The file that a statement with this text includes, if it is an `include`.
 pub fn included(text: &Span) -> Option<Location> {
-    let line = text.text().starts_with("include").then(|| parse::line(text, false).ok())??;
+    let line = text.text().starts_with("include").then(|| parse::line(text, forms::named("include")?).ok())??;
     if let Line::Include(location) = line { Some(location) } else { None }
 }
 
-/// Whether a statement with this text is the header of a block.
-pub fn opens_block(text: &Span) -> bool {
-    let form = tokens::tokens(text.text(), 0).next().and_then(|first| forms::named(first.text, false));
-    form.is_some_and(|form| form.extent == Extent::Line && form.keyword != "end")
+fn log_rule(line: Line, span: &Span) -> Result<LogRule> {
+    match line {
+        Line::LogRule(rule) => Ok(rule),
+        Line::Statement(Kind::Assertion { only, assertion: Assertion::Expect(text) }) if only.is_empty() => {
+            Ok(LogRule::Expect(text))
+        }
+        _ => {
+            let error = Error::input("a log mapping holds `skip`, `order`, `hidden`, `when` and `expect` lines");
+            Err(error.at(span).help("close the mapping with `end` before this line"))
+        }
+    }
 }
 
 fn stray_end(span: &Span) -> Error {

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use base::{Error, Result, Span};
 
-use super::forms;
+use super::forms::{self, Form};
 use super::grammar::{Match, Rule};
 use super::syntax::*;
 use super::tokens::tokens;
@@ -15,12 +15,16 @@ pub enum Line {
     Include(Location),
     /// `label`, `cells`, `mark` or `highlight`, with its expression.
     PicturePart(&'static str, Span),
+    LogRule(LogRule),
     End,
 }
 
-pub fn line(text: &Span, in_picture: bool) -> Result<Line> {
-    let first = tokens(text.text(), 0).next().map_or("", |token| token.text);
-    let form = forms::named(first, in_picture).unwrap_or(&forms::STEP);
+pub fn line(text: &Span, form: &Form) -> Result<Line> {
+    if let Some(mut pinned) = (form.keyword == "cannot").then(|| Match::by_rule(Rule::pinned, text).ok()).flatten() {
+        let step = calls(&mut Match::of(form, &pinned.required(Rule::in_cannot))?).remove(0);
+        let assertion = Assertion::Cannot { step, because: because(&mut pinned) };
+        return Ok(Line::Statement(Kind::Assertion { only: Vec::new(), assertion }));
+    }
     let parts = &mut Match::of(form, text)?;
     let assertion = |assertion| Kind::Assertion { only: Vec::new(), assertion };
     Ok(Line::Statement(match form.keyword {
@@ -29,9 +33,19 @@ pub fn line(text: &Span, in_picture: bool) -> Result<Line> {
         "label" | "cells" | "mark" | "highlight" => {
             return Ok(Line::PicturePart(form.keyword, parts.required(Rule::rest)));
         }
+        "skip" => return Ok(Line::LogRule(LogRule::Skip(parts.required(Rule::rest)))),
+        "hidden" => return Ok(Line::LogRule(LogRule::Hidden(names(parts)))),
+        "order" => {
+            let (is_clock, key) = (parts.take(Rule::clock).is_some(), parts.required(Rule::rest));
+            return Ok(Line::LogRule(LogRule::Order { key, is_clock }));
+        }
+        "when" => {
+            return Ok(Line::LogRule(LogRule::When { condition: parts.required(Rule::until_do), steps: calls(parts) }));
+        }
+        "forever" => Kind::Forever,
         "do" => Kind::Step(calls(parts).remove(0)),
         "expect" => assertion(Assertion::Expect(parts.required(Rule::rest))),
-        "cannot" => assertion(Assertion::Cannot(calls(parts).remove(0))),
+        "cannot" => assertion(Assertion::Cannot { step: calls(parts).remove(0), because: None }),
         "seed" => assertion(Assertion::Seed(parts.required(Rule::word))),
         "require" => assertion(requirement(parts)),
         "only" => only(parts)?,
@@ -96,6 +110,7 @@ fn declaration(keyword: &str, parts: &mut Match) -> Result<Declaration> {
         "env" => Declaration::Env { name: parts.required(Rule::word), text: string(parts) },
         "constraint" => Declaration::Constraint(parts.required(Rule::rest)),
         "show" => Declaration::Show(names(parts)),
+        "log" => Declaration::Log(LogMapping { record: parts.required(Rule::word), rules: Vec::new() }),
         "picture" => {
             let rows = binders(parts, Rule::rest).remove(0);
             Declaration::Picture(Picture { rows, label: None, cells: None, mark: None, highlight: None })
@@ -138,7 +153,8 @@ fn only(parts: &mut Match) -> Result<Kind> {
     let (only, rest) = (names(parts), parts.required(Rule::rest));
     let first = tokens(rest.text(), 0).next().map_or("", |token| token.text);
     if matches!(first, "expect" | "cannot" | "require" | "seed")
-        && let Line::Statement(Kind::Assertion { assertion, .. }) = line(&rest, false)?
+        && let Some(form) = forms::named(first)
+        && let Line::Statement(Kind::Assertion { assertion, .. }) = line(&rest, form)?
     {
         return Ok(Kind::Assertion { only, assertion });
     }
@@ -148,23 +164,33 @@ fn only(parts: &mut Match) -> Result<Kind> {
 
 fn requirement(parts: &mut Match) -> Assertion {
     if let Some(mut states) = parts.take(Rule::states) {
-        Assertion::States(states.required(Rule::rest))
+        Assertion::States { is_exact: states.take(Rule::exactly).is_some(), count: states.required(Rule::rest) }
     } else if let Some(mut reaches) = parts.take(Rule::reaches) {
         Assertion::Reaches(reaches.required(Rule::rest))
     } else {
-        Assertion::Fires(parts.take(Rule::fires).map_or(Vec::new(), |mut fires| calls(&mut fires)))
+        let fires = parts.take(Rule::fires).map(|mut fires| (fires.take(Rule::never).is_some(), calls(&mut fires)));
+        let (is_never, actions) = fires.unwrap_or_default();
+        if is_never { Assertion::NeverFires(actions) } else { Assertion::Fires(actions) }
     }
 }
 
+fn because(parts: &mut Match) -> Option<Because> {
+    parts.optional(Rule::string).map(|span| Because { text: unquoted(span.text()), span })
+}
+
 fn explore(parts: &mut Match, usage: &str) -> Result<Explore> {
-    let mut explore = Explore { simulate: parts.take(Rule::simulate).is_some(), ..Explore::default() };
+    let kinds = [(Rule::simulate, SearchKind::Simulation), (Rule::hunt, SearchKind::Hunt)];
+    let kind =
+        kinds.into_iter().find(|(rule, _)| parts.take(*rule).is_some()).map(|(_, kind)| kind).unwrap_or_default();
+    let mut explore = Explore { kind, deadlock: parts.take(Rule::deadlock).is_some(), ..Explore::default() };
     let misuse = |message: String, span: &Span| Error::input(message).at(span).help(format!("the form is `{usage}`"));
     for mut option in parts.take_all(Rule::option) {
         let (name, value) = (option.required(Rule::word), option.required(Rule::duration));
         let repeated = match name.text() {
-            "depth" => explore.depth.replace(number::<u16>(&value)?.into()).is_some(),
-            "traces" if explore.simulate => explore.traces.replace(number(&value)?).is_some(),
-            "rng" if explore.simulate => explore.rng.replace(number(&value)?).is_some(),
+            "depth" if kind != SearchKind::Hunt => explore.depth.replace(number::<u16>(&value)?.into()).is_some(),
+            "traces" if explore.is_simulation() => explore.traces.replace(number(&value)?).is_some(),
+            "states" if kind == SearchKind::Hunt => explore.states.replace(number(&value)?).is_some(),
+            "rng" if kind != SearchKind::BreadthFirst => explore.rng.replace(number(&value)?).is_some(),
             "budget" => {
                 let budget = humantime::parse_duration(value.text());
                 let budget = budget.map_err(|cause| misuse(format!("this is no length of time: {cause}"), &value))?;
@@ -176,20 +202,27 @@ fn explore(parts: &mut Match, usage: &str) -> Result<Explore> {
             return Err(misuse(format!("`{}` is given twice", name.text()), &name));
         }
     }
-    if explore.simulate && (explore.depth.unwrap_or(0) == 0 || explore.traces == Some(0)) {
+    if explore.is_simulation() && (explore.depth.unwrap_or(0) == 0 || explore.traces == Some(0)) {
         return Err(misuse("a simulation needs a depth, and at least one walk of one step".into(), &parts.span));
+    }
+    if kind == SearchKind::Hunt && explore.budget.is_none() && explore.states.is_none() {
+        return Err(misuse("a hunt needs a `budget` or a number of `states`".into(), &parts.span));
     }
     Ok(explore)
 }
 
 fn then(parts: &mut Match) -> Then {
-    let mut then = Then { variants: names(parts), outcome: Outcome::Violates, violated: Vec::new(), through: None };
+    let mut then =
+        Then { variants: names(parts), outcome: Outcome::Violates, violated: Vec::new(), through: None, because: None };
+    if let Some(mut blocks) = parts.take(Rule::blocks) {
+        (then.outcome, then.because) = (Outcome::Blocks, because(&mut blocks));
+    }
     if let Some(mut violates) = parts.take(Rule::violates) {
         (then.violated, then.through) = (names(&mut violates), calls(&mut violates).pop());
     }
     let others = [
         (Rule::deadlocks, Outcome::Deadlocks),
-        (Rule::blocks, Outcome::Blocks),
+        (Rule::unfair, Outcome::Unfair),
         (Rule::holds, Outcome::Holds),
         (Rule::nothing, Outcome::FindsNothing),
     ];

@@ -18,6 +18,7 @@ pub fn check(statements: &[Statement]) -> Result<()> {
 
 fn check_block(statements: &[Statement], inside: Inside) -> Result<()> {
     let mut explore: Option<&Statement> = None;
+    let mut forever: Option<&Statement> = None;
     let mut branch: Option<&Statement> = None;
     for statement in statements {
         let refuse = |message: &str, help: &str| Error::input(message).at(&statement.span).help(help);
@@ -33,7 +34,15 @@ fn check_block(statements: &[Statement], inside: Inside) -> Result<()> {
             let error = refuse("only `require` and `then` may follow an `explore`", "move this line above it");
             return Err(error.label(&explore.span, "the search ends the script"));
         }
+        if let Some(forever) = forever.filter(|_| !declares && !matches!(statement.kind, Kind::Then(_))) {
+            let error = refuse("only `then` may follow a `forever`", "move this line above the loop, or into it");
+            return Err(error.label(&forever.span, "the loop ends the script"));
+        }
         let body = match statement.kind {
+            Kind::Forever => {
+                forever = Some(statement);
+                Inside::MacroOrLoop
+            }
             Kind::Variant(_) => Inside::Variant,
             Kind::Branch(_) => {
                 branch = Some(statement);
@@ -51,8 +60,11 @@ fn check_block(statements: &[Statement], inside: Inside) -> Result<()> {
 }
 
 fn may_follow_explore(kind: &Kind) -> bool {
-    use Assertion::{Fires, Reaches, States};
-    matches!(kind, Kind::Then(_) | Kind::Assertion { assertion: States(_) | Fires(_) | Reaches(_), .. })
+    use Assertion::{Fires, NeverFires, Reaches, States};
+    matches!(
+        kind,
+        Kind::Then(_) | Kind::Assertion { assertion: States { .. } | Fires(_) | NeverFires(_) | Reaches(_), .. }
+    )
 }
 
 fn misplaced(kind: &Kind, inside: Inside) -> Option<(&'static str, &'static str)> {
@@ -73,6 +85,7 @@ fn misplaced(kind: &Kind, inside: Inside) -> Option<(&'static str, &'static str)
             Some(("`then` cannot stand inside a macro or loop", "put it after the call or the loop's `end`"))
         }
         (Kind::Explore(_), Inside::MacroOrLoop) => Some(("`explore` comes last in a script or branch", MOVE_OUT)),
+        (Kind::Forever, Inside::MacroOrLoop) => Some(("`forever` comes last in a script or branch", MOVE_OUT)),
         _ => None,
     }
 }

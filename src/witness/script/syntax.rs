@@ -58,6 +58,8 @@ pub enum Kind {
         within: Span,
         using: Vec<Call>,
     },
+    /// Its body is the loop of a lasso.
+    Forever,
     Explore(Explore),
     Then(Then),
 }
@@ -111,6 +113,31 @@ pub enum Declaration {
     Show(Vec<Span>),
     Picture(Picture),
     Arrows(Arrows),
+    Log(LogMapping),
+}
+
+/// `log as NAME` … `end`: how the records of a real system's log map to steps.
+#[derive(Clone, Debug)]
+pub struct LogMapping {
+    /// The name of the record in the rules.
+    pub record: Span,
+    pub rules: Vec<LogRule>,
+}
+
+#[derive(Clone, Debug)]
+pub enum LogRule {
+    Skip(Span),
+    /// A timestamp, or a vector clock.
+    Order {
+        key: Span,
+        is_clock: bool,
+    },
+    Hidden(Vec<Span>),
+    When {
+        condition: Span,
+        steps: Vec<Call>,
+    },
+    Expect(Span),
 }
 
 #[derive(Clone, Debug)]
@@ -166,16 +193,36 @@ pub struct Call {
 #[derive(Clone, Debug)]
 pub enum Assertion {
     Expect(Span),
-    Cannot(Call),
+    Cannot { step: Call, because: Option<Because> },
     Seed(Span),
-    States(Span),
+    States { count: Span, is_exact: bool },
     Fires(Vec<Call>),
+    NeverFires(Vec<Call>),
     Reaches(Span),
+}
+
+/// The condition that must be what refuses a step, as the spec writes it.
+#[derive(Clone, Debug)]
+pub struct Because {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SearchKind {
+    #[default]
+    BreadthFirst,
+    Simulation,
+    Hunt,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Explore {
-    pub simulate: bool,
+    pub kind: SearchKind,
+    /// Whether the line itself asks for deadlock to be checked.
+    pub deadlock: bool,
+    /// A hunt's budget in states.
+    pub states: Option<u64>,
     pub depth: Option<usize>,
     pub budget: Option<Duration>,
     pub traces: Option<u64>,
@@ -189,6 +236,7 @@ pub struct Then {
     pub outcome: Outcome,
     pub violated: Vec<Span>,
     pub through: Option<Call>,
+    pub because: Option<Because>,
 }
 
 /// How a variant ends in a branch.
@@ -203,8 +251,10 @@ pub enum Outcome {
     Blocks,
     /// Nothing is broken, a run takes every step, and any search is complete.
     Holds,
-    /// A simulation, or a search that used up its budget, broke nothing.
+    /// A simulation or a hunt, or a search that used up its budget, broke nothing.
     FindsNothing,
+    /// A run closes the loop of a `forever`, but the variant's fairness rules the loop out.
+    Unfair,
 }
 
 impl Outcome {
@@ -216,7 +266,14 @@ impl Outcome {
             Self::Blocks => "blocks",
             Self::Holds => "holds",
             Self::FindsNothing => "finds nothing",
+            Self::Unfair => "unfair",
         }
+    }
+}
+
+impl Explore {
+    pub fn is_simulation(&self) -> bool {
+        self.kind == SearchKind::Simulation
     }
 }
 

@@ -33,7 +33,7 @@ pub(super) fn written_call(text: &str, at: &Span) -> Result<Call> {
 
 impl Line {
     fn of(action: &str, arguments: &[String]) -> Self {
-        let is_keyword = forms::named(action.split(['!', '(']).next().unwrap_or(action), false).is_some();
+        let is_keyword = forms::needs_do(action.split(['!', '(']).next().unwrap_or(action));
         let list = if arguments.is_empty() { String::new() } else { format!("({})", arguments.join(", ")) };
         Self { head: format!("{}{action}{list}", if is_keyword { "do " } else { "" }), ..Self::default() }
     }

@@ -21,8 +21,12 @@ pub fn check(plan: &Plan, graph: &RunGraph, told: &Story) -> (Vec<Failure>, Vec<
             let here = Here { plan, graph, nodes, mark };
             let failure = match &mark.kind {
                 // Once is enough to hear of a line in a loop.
-                _ if failed.contains(&mark.place.id) && !matches!(mark.kind, MarkKind::Require(_)) => None,
-                MarkKind::Expect(_) | MarkKind::Cannot(_) => here.falsehood(position, told),
+                _ if failed.contains(&mark.place.id)
+                    && !matches!(mark.kind, MarkKind::Require(_) | MarkKind::Forbid(_)) =>
+                {
+                    None
+                }
+                MarkKind::Expect(_) | MarkKind::Cannot(_, _) => here.falsehood(position, told),
                 MarkKind::Seed(name) => {
                     let (visit, ambiguity) = (graph.visit(nodes[0]), here.ambiguity(name));
                     seeds.extend(ambiguity.is_none().then(|| Seed {
@@ -32,7 +36,8 @@ pub fn check(plan: &Plan, graph: &RunGraph, told: &Story) -> (Vec<Failure>, Vec<
                     }));
                     ambiguity
                 }
-                MarkKind::RequireStates(least) => here.shortfall(*least),
+                MarkKind::RequireStates { count, is_exact } => here.miscount(*count, *is_exact),
+                MarkKind::Forbid(watch) => here.fired(*watch),
                 MarkKind::Require(watch) => here.unmet(*watch),
                 MarkKind::Scene(_) => None,
             };
@@ -53,6 +58,12 @@ pub fn is_met(plan: &Plan, graph: &RunGraph, watch: usize, nodes: &[usize]) -> b
     })
 }
 
+/// As in "3 states, fewer than 5". Nothing if the number is as required.
+pub fn miscount(found: u64, count: usize, is_exact: bool) -> Option<String> {
+    let is_right = if is_exact { found == count as u64 } else { found >= count as u64 };
+    (!is_right).then(|| format!("{}, {} {count}", counted(found, "state"), if is_exact { "not" } else { "fewer than" }))
+}
+
 /// A mark, with the nodes that get to it.
 struct Here<'a> {
     plan: &'a Plan,
@@ -71,7 +82,7 @@ impl Here<'_> {
         let (name, steps) = (self.plan.name(), self.graph.visit(node).steps);
         let when = if steps == 0 { "at the start".to_owned() } else { format!("after step {steps}") };
         let message = match &self.mark.kind {
-            MarkKind::Cannot(step) => format!("`{name}` can take {} {when}, against this `cannot`", step.text),
+            MarkKind::Cannot(step, _) => format!("`{name}` can take {} {when}, against this `cannot`", step.text),
             _ => format!("this `expect` is false in `{name}` {when}"),
         };
         let help = if self.nodes.len() > 1 {
@@ -106,13 +117,18 @@ impl Here<'_> {
         Some(self.failure(message, "narrow them with `init`, `where` or `giving`"))
     }
 
-    fn shortfall(&self, least: usize) -> Option<Failure> {
+    fn miscount(&self, count: usize, is_exact: bool) -> Option<Failure> {
         let states: FxHashSet<&State> =
             self.graph.ancestors(self.nodes).into_iter().map(|node| &self.graph.visit(node).state).collect();
         let message =
-            format!("the steps of `{}` meet {}, fewer than {least}", self.plan.name(), counted(states.len(), "state"));
-        (states.len() < least)
-            .then(|| self.failure(message, "to count the states of a search, put this after its `explore`"))
+            format!("the steps of `{}` meet {}", self.plan.name(), miscount(states.len() as u64, count, is_exact)?);
+        Some(self.failure(message, "to count the states of a search, put this after its `explore`"))
+    }
+
+    fn fired(&self, number: usize) -> Option<Failure> {
+        let message = format!("{} fires in `{}`", self.plan.watches[number].text, self.plan.name());
+        is_met(self.plan, self.graph, number, &self.graph.ancestors(self.nodes))
+            .then(|| self.failure(message, "a step above is one of this action"))
     }
 
     fn unmet(&self, number: usize) -> Option<Failure> {

@@ -104,6 +104,7 @@ impl Ending {
         let at = if self.step == 0 { "at the start".to_owned() } else { format!("at step {}", self.step) };
         match self.outcome {
             Outcome::Violates => format!("`{}` violates {} {at}", plan.name(), names(plan, &self.violated)),
+            Outcome::Unfair => format!("`{}` rules the loop out as unfair", plan.name()),
             Outcome::Deadlocks | Outcome::Blocks => format!("`{}` {} {at}", plan.name(), self.outcome.as_str()),
             Outcome::Holds | Outcome::FindsNothing if plan.search().is_some() => {
                 format!("`{}` {}", plan.name(), self.outcome.as_str())
@@ -178,6 +179,7 @@ fn infinitive(plan: &Plan, declared: &Declared) -> String {
         Outcome::Violates => format!("violate {}", names(plan, &declared.violated)),
         Outcome::Deadlocks => "deadlock".into(),
         Outcome::Blocks => "block".into(),
+        Outcome::Unfair => "rule the loop out as unfair".into(),
         Outcome::Holds => "hold".into(),
         Outcome::FindsNothing => "find nothing".into(),
     }

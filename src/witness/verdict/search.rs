@@ -98,7 +98,7 @@ impl Run {
     /// A budget can run out while TLC starts, or inside the first evaluation.
     fn never_started(&self, findings: &Findings) -> Option<Error> {
         // A walk counts only the start that it drew.
-        let starts = if self.plan.search()?.0.simulate { 1 } else { self.search_starts().len() as u64 };
+        let starts = if self.plan.search()?.0.is_simulation() { 1 } else { self.search_starts().len() as u64 };
         (findings.distinct <= starts).then(|| {
             let message = format!("the search of `{}` used up its budget before it met a new state", self.plan.name());
             self.at_search(Error::no_verdict(message)).help("a pass would be empty; raise the `budget`")
@@ -170,9 +170,12 @@ pub(super) fn check_excuses(runs: &[&Run]) -> Vec<(Option<usize>, Failure)> {
         let findings = run.search.as_ref().map_or(&unmade, |made| &made.findings);
         for (mark, (key, _)) in requirements(&run.plan).iter().zip(&all[position]) {
             let help = "its search ended early, at a fault, and no other variant meets this";
-            let unmet = shortfall(&run.plan, mark, findings)
-                .filter(|_| !all.iter().flatten().any(|each| *each == (*key, true)));
-            failures.extend(unmet.map(|error| (Some(position), error.help(help).into())));
+            let Some(unmet) = shortfall(&run.plan, mark, findings) else { continue };
+            if matches!(mark.kind, MarkKind::Forbid(_)) {
+                failures.push((Some(position), unmet.into()));
+            } else if !all.iter().flatten().any(|each| *each == (*key, true)) {
+                failures.push((Some(position), unmet.help(help).into()));
+            }
         }
     }
     failures
@@ -181,7 +184,7 @@ pub(super) fn check_excuses(runs: &[&Run]) -> Vec<(Option<usize>, Failure)> {
 /// Fails if two searches that leave nothing to chance differ.
 pub fn check_search_agreement(plan: &Plan, embedded: &Findings, tlc: &Findings, counts_agree: bool) -> Result<()> {
     let is_whole = |findings: &Findings| matches!(findings.extent, Extent::Complete | Extent::Stopped);
-    let is_chance = plan.search().is_some_and(|(settings, _)| settings.simulate);
+    let is_chance = plan.search().is_some_and(|(settings, _)| settings.is_simulation());
     let told = |findings: &Findings| {
         let each = findings.found.iter().map(|(fault, trace)| match fault {
             Fault::Broken(check) => format!("{} broken at depth {}", plan.variant.checks[*check].name, trace.len() - 1),
@@ -226,9 +229,13 @@ fn broken(findings: &Findings) -> Vec<usize> {
 fn shortfall(plan: &Plan, mark: &Mark, findings: &Findings) -> Option<Error> {
     let (search, states) = (format!("the search of `{}`", plan.name()), counted(findings.distinct, "state"));
     let (message, help) = match mark.kind {
-        MarkKind::RequireStates(least) if findings.distinct < least as u64 => (
-            format!("{search} meets {states}, fewer than {least}"),
-            "its start may have gone stale, or a constraint may cut it short",
+        MarkKind::RequireStates { count, is_exact } => (
+            format!("{search} meets {}", assertions::miscount(findings.distinct, count, is_exact)?),
+            "the spec or its constants may have changed, or a constraint may cut the search short",
+        ),
+        MarkKind::Forbid(watch) if findings.met.contains(&watch) => (
+            format!("{} fires in {search}", plan.watches[watch].text),
+            "the action is not switched off in this variant",
         ),
         MarkKind::Require(watch) if findings.met.contains(&watch) => return None,
         MarkKind::Require(watch) if plan.watches[watch].is_action => (

@@ -110,7 +110,7 @@ impl Session<'_> {
             return self.take(line);
         }
         let is_name = self.here.reached.stepper.engine.variant.spec.lookup(first.text).is_some();
-        let is_statement = forms::named(first.text, false).is_some() && (!is_name || line != first.text);
+        let is_statement = forms::named(first.text).is_some() && (!is_name || line != first.text);
         if is_statement || first.class == Class::Comment || self.is_step(line) || self.is_step(first.text) {
             return self.add(line);
         }

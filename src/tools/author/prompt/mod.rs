@@ -61,9 +61,8 @@ struct Here {
 
 impl<'a> Session<'a> {
     /// With what there is to say of the place.
-    pub fn open(checker: &'a Checker, path: &Path, opening: Opening) -> Result<(Self, String)> {
+    pub fn open(checker: &'a Checker, document: Document, opening: Opening) -> Result<(Self, String)> {
         let Opening { variant, branch, at, destination } = opening;
-        let document = Document::read(path, &checker.load_options.limits)?;
         let (stage, original) =
             (Stage { checker, cache: SeekCache::default(), variant, branch }, document.file.clone());
         let (here, remarks) = stage.place(original.clone(), at)?;
@@ -167,7 +166,7 @@ impl Here {
                 Assertion::Expect(text) => stepper
                     .engine
                     .truth(&Term::of_state(&variant.spec, text, "`expect`")?, At::state(&arrival.state))?,
-                Assertion::Cannot(call) => {
+                Assertion::Cannot { step: call, .. } => {
                     stepper.step(call).and_then(|step| stepper.successors(&step, &arrival.state))?.is_empty()
                 }
                 _ => true,

@@ -37,7 +37,7 @@ impl Substance {
         for (point, states) in plan.points.iter().zip(&states_at).filter(|(_, states)| !states.is_empty()) {
             for mark in point.marks.iter().filter(|mark| !matches!(mark.kind, MarkKind::Scene(_))) {
                 substance.reached.insert(mark.place.id);
-                if let MarkKind::Cannot(step) = &mark.kind {
+                if let MarkKind::Cannot(step, _) = &mark.kind {
                     substance.add_refusal(engine, step, states)?;
                 }
             }
