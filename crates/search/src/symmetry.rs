@@ -1,7 +1,8 @@
 //! One key for all the states that a symmetry maps to each other.
 //!
 //! No permuted state is built. Each value has a row of hashes, one for its image under each permutation, made from the
-//! rows of its parts. Most parts recur from state to state, so rows are kept. The key is the least hash of the row.
+//! rows of its parts. Most parts recur from state to state, so rows are kept. The key is a sum over the row,
+//! which is spread evenly. The least hash of the row would not be, and would make collisions likelier.
 
 use std::sync::Arc;
 
@@ -14,6 +15,8 @@ use value::{Function, Kind, Value, View, mix};
 /// Beyond this many hashes or rows, a worker forgets its rows.
 const MOST_HASHES: usize = 1 << 20;
 const MOST_ROWS: usize = 1 << 17;
+/// The largest prime of 64 bits. A sum whose terms repeat would lose bits modulo a power of two.
+const PRIME: u128 = (1 << 64) - 59;
 
 pub(super) struct Group {
     order: usize,
@@ -33,8 +36,7 @@ enum Row {
 
 pub(super) struct Orbits {
     group: Arc<Group>,
-    /// By fingerprint.
-    rows: FxHashMap<u64, Row>,
+    rows: FxHashMap<Value, Row>,
     hashes: Vec<u64>,
 }
 
@@ -95,31 +97,31 @@ impl Orbits {
             self.hashes.clone_from(&self.group.hashes);
             self.rows.clear();
             let rows = (0..).step_by(self.group.order).map(Row::From);
-            self.rows.extend(self.group.moved.iter().map(Value::fingerprint).zip(rows));
+            self.rows.extend(self.group.moved.iter().cloned().zip(rows));
         }
         // A whole state seldom recurs, so its row is not kept.
         match if value.is_scalar() { self.row(value) } else { self.new_row(value) } {
             Row::Fixed(hash) => hash,
             Row::From(start) => {
-                let least = self.hashes[start..start + self.group.order].iter().min().copied();
+                let row = &self.hashes[start..start + self.group.order];
+                let sum: u128 = row.iter().map(|&hash| u128::from(mix(hash))).sum();
                 if !value.is_scalar() {
                     self.hashes.truncate(start);
                 }
-                mix(least.unwrap_or_default())
+                (sum % PRIME) as u64
             }
         }
     }
 
     fn row(&mut self, value: &Value) -> Row {
-        let fingerprint = value.fingerprint();
         if matches!(value.kind(), Kind::Bool | Kind::Int | Kind::Str) {
-            return Row::Fixed(fingerprint);
+            return Row::Fixed(value.fingerprint());
         }
-        if let Some(&row) = self.rows.get(&fingerprint) {
+        if let Some(&row) = self.rows.get(value) {
             return row;
         }
         let row = self.new_row(value);
-        self.rows.insert(fingerprint, row);
+        self.rows.insert(value.clone(), row);
         row
     }
 

@@ -55,6 +55,16 @@ impl Search {
     }
 }
 
+impl SearchResult {
+    /// The chance that two states had one 64-bit key, so that one of them was missed.
+    pub fn collision_probability(&self) -> f64 {
+        let Progress { distinct, generated, .. } = self.progress;
+        let distinct = distinct as f64;
+        // Each state that was generated could have met the key of any of those that were kept.
+        (distinct * generated as f64 / 2f64.powi(64)).min(1.0)
+    }
+}
+
 impl Extent {
     pub fn as_str(self) -> &'static str {
         match self {

@@ -63,7 +63,8 @@ impl Traversal<'_> {
         let visit = RefCell::new(visit);
         let found = || {
             let state = target.state().ok_or_else(|| {
-                let unassigned = target.unassigned().map(|variable| format!("`{}`", context.model.variables()[variable]));
+                let unassigned =
+                    target.unassigned().map(|variable| format!("`{}`", context.model.variables()[variable]));
                 next.error(format!("this gives no value to {}", unassigned.collect::<Vec<_>>().join(", ")))
                     .help("an action must say what becomes of every variable, if only with UNCHANGED")
             })?;

@@ -32,6 +32,8 @@ struct Position<'a> {
     named_by: Option<&'a Span>,
     /// Whether a call here is a choice of a disjunction.
     is_choice: bool,
+    /// The `LET`s of which this is the body. A site spans them too.
+    lets: Option<&'a Span>,
 }
 
 struct Grower<'a> {
@@ -44,7 +46,7 @@ struct Grower<'a> {
 
 pub fn grow(next: &Node, sites: &[CallSite]) -> (Branch, Vec<Alternative>) {
     let mut grower = Grower { sites, alternatives: Vec::new(), entered: Vec::new(), visits: 0 };
-    let root = grower.branch(next, Position { site: None, named_by: None, is_choice: true });
+    let root = grower.branch(next, Position { site: None, named_by: None, is_choice: true, lets: None });
     (root, grower.alternatives)
 }
 
@@ -52,6 +54,7 @@ impl Grower<'_> {
     fn branch<'n>(&mut self, node: &'n Node, mut position: Position<'n>) -> Branch {
         let (first, address) = (self.alternatives.len(), std::ptr::from_ref(node).addr());
         let (mut children, mut sites, mut conjunct) = (Vec::new(), Vec::new(), 0);
+        let span = position.lets.take().unwrap_or(&node.span);
         self.visits += 1;
         let unfolds = self.visits <= MOST_VISITS && self.entered.len() < DEEPEST && !self.entered.contains(&address);
         self.entered.push(address);
@@ -63,9 +66,9 @@ impl Grower<'_> {
                 children = self.choices(arms.iter().map(|[_, action]| action).chain(other.as_deref()), position)
             }
             Op::Exists(over) => children.push(self.branch(&over.body, position)),
-            Op::Let(_, body) => children.push(self.branch(body, position)),
+            Op::Let(_, body) => children.push(self.branch(body, Position { lets: Some(span), ..position })),
             Op::Call(procedure, _) => {
-                let is_here = |site: &CallSite, parent| site.parent == parent && site.span == node.span;
+                let is_here = |site: &CallSite, parent| site.parent == parent && site.span == *span;
                 while let Some(site) = self.sites.iter().position(|site| is_here(site, position.site)) {
                     sites.push((site, self.sites[site].arity));
                     position.site = Some(site);
@@ -101,7 +104,8 @@ impl Grower<'_> {
         let actions = || parts.iter().enumerate().filter(|(_, part)| part.facts.assigns & NEXT != 0);
         // A call among several conjoined actions is a helper, which does not name the step.
         let is_choice = position.is_choice && (actions().count() == 1 || position.named_by.is_none());
-        let (first, mut best) = (self.alternatives.len(), None);
+        let first = self.alternatives.len();
+        let mut best: Option<(_, usize, Branch, Vec<Alternative>)> = None;
         for (at, part) in actions() {
             let branch = self.branch(part, Position { is_choice, ..position });
             let alternatives = self.alternatives.split_off(first);
