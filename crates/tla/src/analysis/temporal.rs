@@ -1,7 +1,11 @@
 //! Takes a specification or property apart into what can be checked on states and steps, and the rest.
 
+#[path = "../liveness/read.rs"]
+mod liveness;
+
 use base::{Error, Result, Span};
 
+use self::liveness::unwritable;
 use super::MOST_VISITS;
 use super::overrides::Overrides;
 use super::print::Printer;
@@ -122,9 +126,4 @@ impl Splitter<'_> {
         let text = self.printer.term(term).ok_or_else(|| unwritable(&term.expr.span))?;
         Ok(if quantifiers.is_empty() { text } else { format!("({quantifiers}{text})") })
     }
-}
-
-fn unwritable(span: &Span) -> Error {
-    let error = Error::unsupported("this part of the formula cannot be named from the root module").at(span);
-    error.help("give it a definition of its own that is not LOCAL")
 }

@@ -1,1 +1,114 @@
-//! The temporal structure of a formula.
+//! Temporal formulas over state predicates and steps, with definitions, instances and overrides unfolded.
+//!
+//! Each text is one line of TLA+ for the root's scope. It may use the names of the quantifiers around it.
+
+use std::sync::Arc;
+
+use base::{Error, Name, Span};
+
+#[derive(Clone, Debug)]
+pub struct Temporal {
+    pub form: Arc<Form>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Form {
+    Predicate(Predicate),
+    Step(Step),
+    Not(Temporal),
+    And(Vec<Temporal>),
+    Or(Vec<Temporal>),
+    Implies(Temporal, Temporal),
+    Always(Temporal),
+    Eventually(Temporal),
+    LeadsTo(Temporal, Temporal),
+    /// `WF` or `SF`.
+    Fair {
+        is_strong: bool,
+        enabled: Predicate,
+        step: Step,
+    },
+    Forall(Binder, Temporal),
+    Exists(Binder, Temporal),
+    /// An error only once the formula is checked.
+    Unsupported(Error),
+}
+
+#[derive(Clone, Debug)]
+pub struct Predicate {
+    pub text: String,
+    /// Where `text` would be wrong, because it has an `ENABLED` that stands in an instance.
+    pub unmapped: Option<Unmapped>,
+}
+
+/// A predicate over the variables of an instanced module.
+///
+/// `ENABLED` asks whether those variables have next values, and not whether the expressions that stand for them do.
+#[derive(Clone, Debug)]
+pub struct Unmapped {
+    pub text: String,
+    /// A fresh name for each variable, with the text that stands for it.
+    pub variables: Arc<[(String, String)]>,
+}
+
+/// `<<A>>_v`
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// `A`
+    pub action: String,
+    /// `v`
+    pub subscript: String,
+}
+
+/// `x \in S` or `<<x, y>> \in S`.
+#[derive(Clone, Debug)]
+pub struct Binder {
+    /// The names in the texts, each with the name that the spec has for it.
+    pub names: Vec<(String, Name)>,
+    pub is_tuple: bool,
+    pub set: String,
+}
+
+impl Temporal {
+    pub fn new(form: Form, span: &Span) -> Self {
+        Self { form: Arc::new(form), span: span.clone() }
+    }
+
+    /// Whether this is a conjunction of nothing.
+    pub fn is_empty(&self) -> bool {
+        matches!(&*self.form, Form::And(parts) if parts.is_empty())
+    }
+}
+
+impl Form {
+    /// Whether no finite run can contradict this, or else its negation, as far as its shape shows.
+    pub(crate) fn is_liveness(&self, is_positive: bool) -> bool {
+        let of = |part: &Temporal| part.form.is_liveness(is_positive);
+        match (self, is_positive) {
+            (Self::Predicate(predicate), _) => predicate.text == if is_positive { "TRUE" } else { "FALSE" },
+            (Self::Step(_) | Self::Unsupported(_), _) => false,
+            (Self::Not(inner), _) => inner.form.is_liveness(!is_positive),
+            (Self::And(parts), true) | (Self::Or(parts), false) => parts.iter().all(of),
+            (Self::And(parts), false) | (Self::Or(parts), true) => parts.iter().any(of),
+            (Self::Implies(condition, claim), true) => condition.form.is_liveness(false) || of(claim),
+            (Self::Implies(condition, claim), false) => condition.form.is_liveness(true) && of(claim),
+            (Self::Always(inner), true) | (Self::Eventually(inner), false) => of(inner),
+            (Self::Forall(_, inner) | Self::Exists(_, inner), _) => of(inner),
+            (Self::Always(_) | Self::Eventually(_) | Self::LeadsTo(..) | Self::Fair { .. }, _) => true,
+        }
+    }
+}
+
+impl Step {
+    pub fn text(&self) -> String {
+        format!("<<{}>>_({})", self.action, self.subscript)
+    }
+}
+
+impl Binder {
+    pub fn pattern(&self) -> String {
+        let names = self.names.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ");
+        if self.is_tuple { format!("<<{names}>>") } else { names }
+    }
+}

@@ -1,0 +1,100 @@
+//! The graph of a transition system. It keeps the key of each state, and gets a state back by taking its steps again.
+
+use base::Result;
+use hashbrown::HashTable;
+use value::State;
+
+use super::graph::Graph;
+use super::letter::{Labels, Letter};
+use crate::workers::Worker;
+
+/// The first edge of a node is the step that stutters.
+#[derive(Default)]
+pub struct StateGraph {
+    pub graph: Graph,
+    pub keys: Vec<u64>,
+    numbers: HashTable<(u32, u32)>,
+}
+
+/// The steps from one state. It is reused for the next.
+#[derive(Default)]
+pub struct Expansion {
+    /// Each once, and without the state itself.
+    pub successors: Vec<State>,
+    pub labels: Labels,
+    /// With duplicates.
+    pub generated: usize,
+    seen: HashTable<u64>,
+}
+
+impl StateGraph {
+    #[inline]
+    pub fn number(&self, key: u64) -> Option<u32> {
+        // Half of the key lies beside the number, so that a miss seldom reads `keys`.
+        let is_it = |&(number, half): &(u32, u32)| half == key as u32 && self.keys[number as usize] == key;
+        self.numbers.find(spread(key as u32), is_it).map(|(number, _)| *number)
+    }
+
+    /// The number of the state with this key, and whether it is new.
+    #[inline]
+    pub fn enter(&mut self, key: u64) -> (u32, bool) {
+        if let Some(number) = self.number(key) {
+            return (number, false);
+        }
+        let number = self.keys.len() as u32;
+        self.keys.push(key);
+        self.numbers.insert_unique(spread(key as u32), (number, key as u32), |(_, half)| spread(*half));
+        (number, true)
+    }
+
+    /// A successor that is this node, by a step with this letter if one is given.
+    pub fn follow(
+        &self,
+        worker: &mut Worker,
+        (state, depth): (&State, usize),
+        node: u32,
+        letter: Option<&Letter>,
+    ) -> Result<Option<State>> {
+        let (mut expansion, mut outside_constraints) = (Expansion::default(), None);
+        expansion.fill(worker, state, depth)?;
+        for (position, next) in expansion.successors.iter().enumerate() {
+            if letter.is_some_and(|letter| *letter != expansion.labels.of_step(position)) {
+                continue;
+            }
+            let is_admitted = worker.system.admits(next, depth + 1, Some(state))?;
+            match worker.key(next, depth + 1) {
+                Ok(key) if key != self.keys[node as usize] => {}
+                Ok(_) if is_admitted => return Ok(Some(next.clone())),
+                Ok(_) => outside_constraints = outside_constraints.or(Some(next.clone())),
+                Err(error) if is_admitted => return Err(error),
+                Err(_) => {}
+            }
+        }
+        Ok(outside_constraints)
+    }
+}
+
+impl Expansion {
+    pub fn fill(&mut self, worker: &mut Worker, state: &State, depth: usize) -> Result<()> {
+        let own = state.fingerprint();
+        worker.successors(state, depth, own, &mut self.successors)?;
+        self.generated = self.successors.len();
+        self.seen.clear();
+        self.successors.retain(|next| {
+            let fingerprint = next.fingerprint();
+            let is_new = fingerprint != own && self.seen.find(fingerprint, |known| *known == fingerprint).is_none();
+            if is_new {
+                self.seen.insert_unique(fingerprint, fingerprint, |known| *known);
+            }
+            is_new
+        });
+        self.labels.clear();
+        Err(base::Error::unsupported("this transition system has no labels"))
+    }
+}
+
+/// The table reads both ends of a hash.
+#[inline]
+fn spread(half: u32) -> u64 {
+    u64::from(half).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}
