@@ -3,6 +3,8 @@
 use base::{Cancellation, Result};
 use value::{State, Value};
 
+use crate::liveness::Labels;
+
 /// Something that a state or a step can break. The numbers are the system's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Check {
@@ -18,6 +20,11 @@ pub trait TransitionSystem: Send {
 
     /// Appends them to `into`. One seed gives one list, even if the system draws random numbers.
     fn successors(&mut self, state: &State, depth: usize, seed: u64, into: &mut Vec<State>) -> Result<()>;
+
+    /// Marks the atoms of temporal formulas that are true of `state`, and of the steps to all its successors.
+    fn label(&mut self, _state: &State, _depth: usize, _successors: &[State], _labels: &mut Labels) -> Result<()> {
+        Ok(())
+    }
 
     /// Whether states are told apart by [`Self::view`].
     fn has_view(&self) -> bool;

@@ -3,8 +3,10 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use ::search::liveness::Labels;
 use ::search::{Check, Progress, Search, SearchResult, Strategy, TransitionSystem, WorkerPool};
 use base::{Cancellation, Result};
+use eval::temporal::{Atoms, Mark};
 use eval::{At, Evaluator, Formula, Model};
 use value::{State, Value};
 
@@ -17,6 +19,8 @@ pub struct SearchFormulas {
     pub constraints: Vec<Formula>,
     pub action_constraints: Vec<Formula>,
     pub view: Option<Formula>,
+    /// Of the temporal formulas, in a search for loops.
+    pub atoms: Arc<Atoms>,
     /// `TLCGet("level")` in the states where the search starts.
     pub first_level: usize,
 }
@@ -47,8 +51,8 @@ struct SpecSystem<'a> {
 impl SearchFormulas {
     /// Checks nothing, and bounds nothing.
     pub fn new(next: Formula) -> Self {
-        let (invariants, properties, constraints, action_constraints) = Default::default();
-        Self { next, invariants, properties, constraints, action_constraints, view: None, first_level: 1 }
+        let (invariants, properties, constraints, action_constraints, atoms) = Default::default();
+        Self { next, invariants, properties, constraints, action_constraints, view: None, atoms, first_level: 1 }
     }
 
     /// `evaluators` is filled up to one for each worker, and can serve the next search of this model.
@@ -99,6 +103,11 @@ impl TransitionSystem for SpecSystem<'_> {
             into.push(successor);
             ControlFlow::Continue(())
         })
+    }
+
+    fn label(&mut self, state: &State, depth: usize, successors: &[State], labels: &mut Labels) -> Result<()> {
+        let atoms = &self.formulas.atoms;
+        label(atoms, self.at_depth(depth)?, state, successors, labels)
     }
 
     fn has_view(&self) -> bool {
@@ -153,4 +162,18 @@ impl TransitionSystem for SpecSystem<'_> {
         }
         observer.step(evaluator, from, to)
     }
+}
+
+pub(super) fn label(
+    atoms: &Atoms,
+    on: &mut Evaluator,
+    state: &State,
+    next: &[State],
+    labels: &mut Labels,
+) -> Result<()> {
+    atoms.label(on, state, next, &mut |atom, mark| match mark {
+        Mark::TrueInState => labels.true_in_state(atom),
+        Mark::Undefined => labels.undefined(atom),
+        Mark::TrueOfStep(successor) => labels.true_of_step(atom, successor),
+    })
 }
