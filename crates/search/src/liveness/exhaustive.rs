@@ -1,8 +1,11 @@
 //! Breadth-first search that also keeps the graph, and looks for loops in it as it grows.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use base::{Cancellation, Error, Result};
 use value::State;
 
+use super::components::satisfying_path;
 use super::goal::Goal;
 use super::letter::Letter;
 use super::states::{Expansion, StateGraph};
@@ -55,7 +58,7 @@ struct Levels<'a, 'w> {
     states: StateGraph,
     /// By node.
     parents: Vec<u32>,
-    /// The states of the first nodes, which have no parents.
+    /// The states of the first nodes after the prefix, which are their own parents.
     starts: Vec<State>,
     progress: Progress,
     findings: Vec<Finding>,
@@ -74,7 +77,8 @@ struct Level<'a> {
 impl Strategy for Exhaustive<'_> {
     fn run(&self, search: &Search, workers: &Workers) -> Result<SearchResult> {
         assert!(search.symmetry.is_none(), "liveness is checked without symmetry");
-        let (states, parents, starts, progress, findings) = Default::default();
+        let (states, (starts, progress, findings)) = (StateGraph::new(&self.goal.prefix), Default::default());
+        let parents = (0..states.first).collect();
         let mut levels = Levels { strategy: self, search, workers, states, parents, starts, progress, findings };
         let halt = levels.visit_all().err();
         workers.host.check_interrupt()?;
@@ -87,6 +91,11 @@ impl Strategy for Exhaustive<'_> {
             Some(Halt::Budget) => Extent::Budget,
             None => Extent::Complete,
         };
+        if extent == Extent::Complete {
+            let cancellation = Cancellation::new(workers.host.clone(), &workers.limits);
+            let fair = satisfying_path(&levels.states.graph, &self.goal.fairness, &cancellation)?;
+            self.goal.lacks_fair_behaviour.store(fair.is_none(), Relaxed);
+        }
         if search.until.is_empty() && levels.broken().contains(&Check::Deadlock) {
             // The others lie one step further.
             levels.findings.retain(|finding| finding.check == Check::Deadlock);
@@ -103,7 +112,7 @@ impl Levels<'_, '_> {
         let halt = workers.current().attempt(|worker| self.start(worker, &mut piece));
         self.absorb(piece, 0, &mut Vec::new()).map_err(Halt::Failed)?;
         let (mut level, mut halt) = (self.starts.clone(), halt);
-        let (mut expanded, mut next_look) = (0, STATES_AT_FIRST_LOOK);
+        let (mut expanded, mut next_look) = (self.states.first as usize, STATES_AT_FIRST_LOOK);
         for depth in 0.. {
             halt = self.check(&level, expanded, depth).or(halt);
             if let Some(halt) = halt {
@@ -137,8 +146,7 @@ impl Levels<'_, '_> {
             piece.generated += 1;
             if !worker.system.admits(state, 0, None)? {
                 worker.system.check_state(state, 0, &[], &mut |check| piece.note(check, None, state))?;
-            } else if let (node, true) = self.states.enter(worker.key(state, 0)?) {
-                self.states.graph.starts.push(node);
+            } else if let (node, true) = self.states.enter_start(worker.key(state, 0)?, state)? {
                 self.starts.push(state.clone());
                 self.parents.push(node);
             }
@@ -203,7 +211,7 @@ impl Levels<'_, '_> {
             self.states.graph.connect(node, row.drain(..))?;
         }
         self.progress.generated += piece.generated;
-        self.progress.distinct = self.parents.len() as u64;
+        self.progress.distinct = self.parents.len() as u64 - u64::from(self.states.first);
         for finding in piece.findings {
             if self.findings.iter().all(|known| known.check != finding.check) {
                 self.findings.push(finding);
@@ -213,11 +221,9 @@ impl Levels<'_, '_> {
     }
 
     fn look_for_loops(&self) -> Result<()> {
-        let (goal, states, starts) = (self.strategy.goal, &self.states, &self.starts);
-        let (host, limits, start) =
-            (&self.workers.host, &self.workers.limits, |node: u32| starts[node as usize].clone());
+        let (goal, states, Workers { host, limits, .. }) = (self.strategy.goal, &self.states, self.workers);
         let lassos = self.workers.map(goal.open(), |worker, property| {
-            goal.lasso(property, states, &start, (worker, &Cancellation::new(host.clone(), limits)))
+            goal.lasso(property, states, (worker, &Cancellation::new(host.clone(), limits)))
         });
         lassos.into_iter().try_for_each(|lasso| lasso.map(|lasso| lasso.into_iter().for_each(|lasso| goal.note(lasso))))
     }
@@ -236,7 +242,8 @@ impl Levels<'_, '_> {
     fn trace(&self, finding: &Finding) -> Result<Vec<State>> {
         let parent = |&node: &u32| Some(self.parents[node as usize]).filter(|&parent| parent != node);
         let mut path: Vec<u32> = std::iter::successors(finding.parent, parent).collect();
-        let mut trace: Vec<State> = path.pop().map(|start| self.starts[start as usize].clone()).into_iter().collect();
+        let mut trace: Vec<State> =
+            path.pop().map(|start| self.starts[(start - self.states.first) as usize].clone()).into_iter().collect();
         let mut worker = self.workers.current();
         worker.lift_limits();
         while let (Some(node), Some(state)) = (path.pop(), trace.last()) {
@@ -267,27 +274,18 @@ impl Level<'_> {
         if expansion.generated == 0 && self.search.deadlock {
             piece.note(Check::Deadlock, self.parent(node), state);
         }
-        // At the greatest depth, only the steps back into the graph count.
+        piece.edges.push((Target::Known(node), expansion.labels.of_stuttering()));
         let is_last = self.search.depth == Some(depth);
         piece.generated += if is_last { 0 } else { expansion.generated as u64 };
-        piece.edges.push((Target::Known(node), expansion.labels.of_stuttering()));
-        for (position, next) in expansion.successors.iter().enumerate() {
+        for (position, next) in expansion.successors.iter().enumerate().filter(|_| !is_last) {
             let mut broken = |check| piece.note(check, Some(node), next);
-            if !is_last {
-                worker.system.check_step([state, next], depth, self.broken, &mut broken)?;
-            }
+            worker.system.check_step([state, next], depth, self.broken, &mut broken)?;
             if !worker.system.admits(next, depth + 1, Some(state))? {
-                if !is_last {
-                    worker.system.check_state(next, depth + 1, self.broken, &mut broken)?;
-                }
+                worker.system.check_state(next, depth + 1, self.broken, &mut broken)?;
                 continue;
             }
             let key = worker.key(next, depth + 1)?;
-            let target = match self.states.number(key) {
-                Some(known) => Target::Known(known),
-                None if is_last => continue,
-                None => Target::Unseen(key, next.clone()),
-            };
+            let target = self.states.number(key).map_or_else(|| Target::Unseen(key, next.clone()), Target::Known);
             piece.edges.push((target, expansion.labels.of_step(position)));
         }
         piece.degrees.push(piece.edges.len() - first_edge);

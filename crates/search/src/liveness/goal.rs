@@ -1,14 +1,16 @@
 //! What a search for loops looks for, and the lassos that it finds.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use base::{Cancellation, Error, Result};
 use parking_lot::Mutex;
 use value::State;
 
 use super::components::satisfying_path;
 use super::formula::Formula;
-use super::graph::{Edge, Graph, Path};
+use super::graph::{Edge, Path};
 use super::letter::Letter;
-use super::states::{Expansion, StateGraph};
+use super::states::{Expansion, Prefix, StateGraph};
 use crate::workers::Worker;
 
 /// How often a loop that closes only under the view is taken on the states themselves.
@@ -17,10 +19,13 @@ const ROUNDS_UNDER_A_VIEW: usize = 8;
 const LONGEST_PATH_TO_SHORTEN: usize = 300;
 
 pub struct Goal {
+    pub prefix: Prefix,
+    pub(super) fairness: Formula,
     /// For each property: fairness, and its negation.
     violations: Vec<Formula>,
     property_atoms: Vec<Vec<usize>>,
     found: Mutex<Vec<Lasso>>,
+    pub(super) lacks_fair_behaviour: AtomicBool,
 }
 
 /// A fair behaviour that violates a property. Each step is one of the system's, from a start.
@@ -31,8 +36,8 @@ pub struct Lasso {
     pub states: Vec<State>,
     /// The position of the last state, if the behaviour stutters there.
     pub loop_start: usize,
-    /// One for each step, or for the stuttering.
-    pub letters: Vec<Letter>,
+    /// The nodes of the prefix that lead to the first state, its exit last.
+    pub prefix: Vec<u32>,
     /// An atom without a value on which the violation depends, so that this is an error and no violation.
     pub undefined: Option<usize>,
 }
@@ -41,7 +46,14 @@ impl Goal {
     pub fn new(fairness: &Formula, properties: &[Formula]) -> Self {
         let violation = |property: &Formula| Formula::all([fairness.clone(), property.negated()]);
         let property_atoms = properties.iter().map(Formula::atoms).collect();
-        Self { violations: properties.iter().map(violation).collect(), property_atoms, found: Mutex::default() }
+        let (violations, (prefix, found, lacks_fair_behaviour)) =
+            (properties.iter().map(violation).collect(), Default::default());
+        Self { prefix, fairness: fairness.clone(), violations, property_atoms, found, lacks_fair_behaviour }
+    }
+
+    /// Whether a complete search met no fair behaviour at all, so that the properties hold for nothing.
+    pub fn lacks_fair_behaviour(&self) -> bool {
+        self.lacks_fair_behaviour.load(Relaxed)
     }
 
     /// Those found since this was last called, the shortest first. At most one for each property.
@@ -72,40 +84,39 @@ impl Goal {
         }
     }
 
-    /// `start` gives the state of a node among the graph's starts.
     pub(super) fn lasso(
         &self,
         property: usize,
         states: &StateGraph,
-        start: &dyn Fn(u32) -> State,
         (worker, cancellation): (&mut Worker, &Cancellation),
     ) -> Result<Option<Lasso>> {
         let (violation, graph) = (&self.violations[property], &states.graph);
         let Some(path) = satisfying_path(graph, violation, cancellation)? else { return Ok(None) };
-        let path = shortened(without_stuttering(&path, graph), violation, graph);
+        let path = shortened(without_stuttering(&path, states), violation, states);
         if !path.allows(violation, graph) {
             let error = Error::unsupported("whether the property is violated depends on steps that change nothing");
             return Err(error.help("an action must stand as `[][A]_vars` or `<><<A>>_vars`"));
         }
         // A finding is worth its trace even when the budget is used up. `Worker::attempt` still heeds the budget.
         worker.system.set_cancellation(cancellation.clone());
-        let mut lasso = replay(property, &path, states, start(path.start), worker)?;
+        let mut lasso = replay(property, &path, states, worker)?;
         if path.allows(&violation.negated(), graph) {
             let atoms = violation.atoms();
-            lasso.undefined = lasso.letters.iter().flat_map(Letter::undefined).find(|atom| atoms.contains(atom));
+            lasso.undefined = path.letters(graph).iter().flat_map(Letter::undefined).find(|atom| atoms.contains(atom));
         }
         Ok(Some(lasso))
     }
 }
 
-fn stutters(graph: &Graph, path: &Path, position: usize) -> bool {
-    graph.edges(path.node(position))[0] == path.edges[position]
+fn stutters(states: &StateGraph, path: &Path, position: usize) -> bool {
+    let node = path.node(position);
+    node >= states.first && states.graph.edges(node)[0] == path.edges[position]
 }
 
 /// A loop of nothing else keeps one such step.
-fn without_stuttering(path: &Path, graph: &Graph) -> Path {
+fn without_stuttering(path: &Path, states: &StateGraph) -> Path {
     let kept = |range: std::ops::Range<usize>| -> Vec<Edge> {
-        range.filter(|&position| !stutters(graph, path, position)).map(|position| path.edges[position]).collect()
+        range.filter(|&position| !stutters(states, path, position)).map(|position| path.edges[position]).collect()
     };
     let (prefix, mut cycle) = (kept(0..path.loop_start), kept(path.loop_start..path.edges.len()));
     if cycle.is_empty() {
@@ -115,7 +126,7 @@ fn without_stuttering(path: &Path, graph: &Graph) -> Path {
 }
 
 /// Where the path meets a node twice, it tries to loop there, or to leave out what lies between.
-fn shortened(mut path: Path, formula: &Formula, graph: &Graph) -> Path {
+fn shortened(mut path: Path, formula: &Formula, states: &StateGraph) -> Path {
     while path.edges.len() <= LONGEST_PATH_TO_SHORTEN {
         let (length, Path { start, edges, loop_start }) = (path.edges.len(), &path);
         let pairs = (1..=length).flat_map(|to| (0..to).map(move |from| (from, to)));
@@ -127,7 +138,7 @@ fn shortened(mut path: Path, formula: &Formula, graph: &Graph) -> Path {
             looped.into_iter().chain(cut_start.map(|start| ([&edges[..from], &edges[to..]].concat(), start)))
         });
         let mut candidates = candidates.map(|(edges, loop_start)| Path { start: *start, edges, loop_start });
-        let Some(shorter) = candidates.find(|candidate| candidate.allows(formula, graph)) else { break };
+        let Some(shorter) = candidates.find(|candidate| candidate.allows(formula, &states.graph)) else { break };
         drop(candidates);
         path = shorter;
     }
@@ -135,38 +146,33 @@ fn shortened(mut path: Path, formula: &Formula, graph: &Graph) -> Path {
 }
 
 /// Takes the steps on the system. Under a view, the loop is repeated until the states themselves do, or for some rounds.
-fn replay(property: usize, path: &Path, states: &StateGraph, start: State, worker: &mut Worker) -> Result<Lasso> {
-    let (graph, has_view) = (&states.graph, worker.system.has_view());
-    let mut lasso =
-        Lasso { property, states: vec![start], loop_start: path.loop_start, letters: Vec::new(), undefined: None };
-    let mut take = |lasso: &mut Lasso, position: usize| -> Result<()> {
-        let (edge, depth) = (path.edges[position], lasso.states.len() - 1);
-        let (state, letter) = (&lasso.states[depth], graph.letter(edge));
-        if stutters(graph, path, position) {
+fn replay(property: usize, path: &Path, states: &StateGraph, worker: &mut Worker) -> Result<Lasso> {
+    let has_view = worker.system.has_view();
+    let mut take = |taken: &mut Vec<State>, position: usize| -> Result<()> {
+        let (edge, depth) = (path.edges[position], taken.len() - 1);
+        let (state, letter) = (&taken[depth], states.graph.letter(edge));
+        if stutters(states, path, position) {
             let mut expansion = Expansion::default();
             expansion.fill(worker, state, depth)?;
-            if expansion.labels.of_stuttering() != *letter {
-                return Err(not_repeatable(has_view));
-            }
-        } else {
-            let next = states.follow(worker, (state, depth), edge.to, Some(letter))?;
-            lasso.states.push(next.ok_or_else(|| not_repeatable(has_view))?);
+            return (expansion.labels.of_stuttering() == *letter).then_some(()).ok_or_else(|| not_repeatable(has_view));
         }
-        lasso.letters.push(letter.clone());
+        let next = states.follow(worker, (state, depth), edge.to, Some(letter))?;
+        taken.push(next.ok_or_else(|| not_repeatable(has_view))?);
         Ok(())
     };
-    (0..path.loop_start).try_for_each(|position| take(&mut lasso, position))?;
-    let round = path.edges.len() - path.loop_start;
+    let prefix: Vec<u32> = (0..).map(|position| path.node(position)).take_while(|&node| node < states.first).collect();
+    let mut taken = vec![states.origins[prefix.last().unwrap_or(&path.start)].clone()];
+    (prefix.len()..path.loop_start).try_for_each(|position| take(&mut taken, position))?;
+    let mut round_starts = Vec::new();
     for _ in 0..ROUNDS_UNDER_A_VIEW {
-        (path.loop_start..path.edges.len()).try_for_each(|position| take(&mut lasso, position))?;
-        let (last, mut starts) = (lasso.states.last(), (path.loop_start..lasso.letters.len()).step_by(round));
-        if let Some(loop_start) = starts.find(|&start| lasso.states.get(start) == last) {
-            return Ok(Lasso { loop_start, ..lasso });
+        round_starts.push(taken.len() - 1);
+        (path.loop_start..path.edges.len()).try_for_each(|position| take(&mut taken, position))?;
+        if let Some(&loop_start) = round_starts.iter().find(|&&start| taken.get(start) == taken.last()) {
+            return Ok(Lasso { property, states: taken, loop_start, prefix, undefined: None });
         }
     }
-    lasso.states.truncate(path.edges.len() + 1);
-    lasso.letters.truncate(path.edges.len());
-    Ok(lasso)
+    taken.truncate(round_starts[1] + 1);
+    Ok(Lasso { property, states: taken, loop_start: round_starts[0], prefix, undefined: None })
 }
 
 fn not_repeatable(has_view: bool) -> Error {

@@ -10,7 +10,7 @@ use super::formula::Formula;
 use super::letter::Letter;
 
 /// Nodes are numbers. One that was given no edges lies on no behaviour.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Graph {
     pub starts: Vec<u32>,
     rows: Vec<Range<u32>>,

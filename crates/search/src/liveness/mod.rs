@@ -26,3 +26,4 @@ pub use goal::{Goal, Lasso};
 pub use graph::{Edge, Graph, Path};
 pub use letter::{Labels, Letter};
 pub use random::RandomLoops;
+pub use states::{Exit, Prefix};

@@ -58,7 +58,7 @@ impl Strategy for RandomLoops<'_> {
             let batch = workers.map(rounds, |worker, number| {
                 let mut numbers = ChaCha8Rng::seed_from_u64(self.rng);
                 numbers.set_stream(number);
-                let (states, expansion, progress) = Default::default();
+                let (states, (expansion, progress)) = (StateGraph::new(&self.goal.prefix), Default::default());
                 let (mut round, mut lasso) = (Round { search, states, expansion, numbers, progress }, None);
                 let cancellation = Cancellation::new(workers.host.clone(), &workers.limits);
                 // Each size gets about the same share of the time.
@@ -101,17 +101,16 @@ impl Round<'_> {
         if !worker.system.admits(&start, 0, None)? {
             return Ok(None);
         }
-        let (node, _) = self.states.enter(worker.key(&start, 0)?);
-        self.states.graph.starts.push(node);
+        let (node, _) = self.states.enter_start(worker.key(&start, 0)?, &start)?;
         let atoms = goal.property_atoms(open[self.below(open.len())]);
         let kept =
             if atoms.is_empty() || self.below(4) == 0 { Vec::new() } else { vec![atoms[self.below(atoms.len())]] };
         let longest_walk = 1 + self.below(self.search.depth.unwrap_or(USUAL_DEPTH).max(1));
         let walk = self.below(longest_walk);
-        let first = Waiting { node, state: start.clone(), depth: 0, letter: Letter::default() };
+        let first = Waiting { node, state: start, depth: 0, letter: Letter::default() };
         self.explore(first, walk, &Letter::mask(kept), size, worker)?;
         for &property in open {
-            if let Some(lasso) = goal.lasso(property, &self.states, &|_| start.clone(), (worker, cancellation))? {
+            if let Some(lasso) = goal.lasso(property, &self.states, (worker, cancellation))? {
                 return Ok(Some(lasso));
             }
         }

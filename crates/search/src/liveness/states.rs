@@ -2,18 +2,39 @@
 
 use base::Result;
 use hashbrown::HashTable;
+use rustc_hash::FxHashMap;
 use value::State;
 
 use super::graph::Graph;
 use super::letter::{Labels, Letter};
 use crate::workers::Worker;
 
-/// The first edge of a node is the step that stutters.
+/// Steps that were taken before a search, and that a temporal formula must see too. They have no cycle.
 #[derive(Default)]
+pub struct Prefix {
+    pub graph: Graph,
+    pub exits: Vec<Exit>,
+}
+
+/// A node of a [`Prefix`] at which the search starts.
+pub struct Exit {
+    pub node: u32,
+    pub state: State,
+    /// Of stuttering there.
+    pub letter: Letter,
+}
+
+/// The prefix has the first nodes. Of each other node, the first edge is the step that stutters.
 pub struct StateGraph {
     pub graph: Graph,
     pub keys: Vec<u64>,
     numbers: HashTable<(u32, u32)>,
+    /// The first node after the prefix.
+    pub first: u32,
+    /// Those of the prefix by their states, until they are connected.
+    exits: FxHashMap<State, Vec<(u32, Letter)>>,
+    /// The state of each exit, or without a prefix of each start.
+    pub origins: FxHashMap<u32, State>,
 }
 
 /// The steps from one state. It is reused for the next.
@@ -28,6 +49,36 @@ pub struct Expansion {
 }
 
 impl StateGraph {
+    pub fn new(prefix: &Prefix) -> Self {
+        let (graph, mut exits) = (prefix.graph.clone(), FxHashMap::<_, Vec<_>>::default());
+        for Exit { node, state, letter } in &prefix.exits {
+            exits.entry(state.clone()).or_default().push((*node, letter.clone()));
+        }
+        let first = prefix.exits.iter().map(|exit| exit.node + 1).fold(graph.node_count() as u32, u32::max);
+        Self {
+            graph,
+            keys: vec![0; first as usize],
+            numbers: HashTable::new(),
+            first,
+            exits,
+            origins: FxHashMap::default(),
+        }
+    }
+
+    /// As [`Self::enter`], for a state at which the search starts.
+    pub fn enter_start(&mut self, key: u64, state: &State) -> Result<(u32, bool)> {
+        let (node, is_new) = self.enter(key);
+        if self.first == 0 && is_new {
+            self.graph.starts.push(node);
+            self.origins.insert(node, state.clone());
+        }
+        for (exit, letter) in self.exits.remove(state).unwrap_or_default() {
+            self.graph.connect(exit, [(node, letter)])?;
+            self.origins.insert(exit, state.clone());
+        }
+        Ok((node, is_new))
+    }
+
     #[inline]
     pub fn number(&self, key: u64) -> Option<u32> {
         // Half of the key lies beside the number, so that a miss seldom reads `keys`.
@@ -89,7 +140,7 @@ impl Expansion {
             is_new
         });
         self.labels.clear();
-        Err(base::Error::unsupported("this transition system has no labels"))
+        worker.system.label(state, depth, &self.successors, &mut self.labels)
     }
 }
 

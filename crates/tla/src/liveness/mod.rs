@@ -2,6 +2,7 @@
 //!
 //! Each text is one line of TLA+ for the root's scope. It may use the names of the quantifiers around it.
 
+use std::fmt;
 use std::sync::Arc;
 
 use base::{Error, Name, Span};
@@ -78,6 +79,46 @@ impl Temporal {
     /// Whether this is a conjunction of nothing.
     pub fn is_empty(&self) -> bool {
         matches!(&*self.form, Form::And(parts) if parts.is_empty())
+    }
+
+    /// Whether `test` is true of this formula or of a part of it.
+    pub fn any(&self, test: &dyn Fn(&Form) -> bool) -> bool {
+        use Form::*;
+        test(&self.form)
+            || match &*self.form {
+                Predicate(_) | Step(_) | Fair { .. } | Unsupported(_) => false,
+                Not(inner) | Always(inner) | Eventually(inner) | Forall(_, inner) | Exists(_, inner) => inner.any(test),
+                And(parts) | Or(parts) => parts.iter().any(|part| part.any(test)),
+                Implies(left, right) | LeadsTo(left, right) => left.any(test) || right.any(test),
+            }
+    }
+}
+
+/// As TLA+ that can stand as any operand. It is exact unless some predicate is [`Unmapped`].
+impl fmt::Display for Temporal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let joined = |parts: &[Self], between| parts.iter().map(Self::to_string).collect::<Vec<_>>().join(between);
+        match &*self.form {
+            Form::Predicate(predicate) => f.write_str(&predicate.text),
+            Form::Step(step) => f.write_str(&step.text()),
+            Form::Not(inner) => match &*inner.form {
+                Form::Step(Step { action, subscript }) => write!(f, "[~{action}]_({subscript})"),
+                _ => write!(f, "(~{inner})"),
+            },
+            Form::And(parts) if parts.is_empty() => f.write_str("TRUE"),
+            Form::And(parts) => write!(f, "({})", joined(parts, r" /\ ")),
+            Form::Or(parts) => write!(f, "({})", joined(parts, r" \/ ")),
+            Form::Implies(condition, claim) => write!(f, "({condition} => {claim})"),
+            Form::Always(inner) => write!(f, "([]{inner})"),
+            Form::Eventually(inner) => write!(f, "(<>{inner})"),
+            Form::LeadsTo(condition, goal) => write!(f, "({condition} ~> {goal})"),
+            Form::Fair { is_strong, step: Step { action, subscript }, .. } => {
+                write!(f, "{}_<<{subscript}>>({action})", if *is_strong { "SF" } else { "WF" })
+            }
+            Form::Forall(binder, body) => write!(f, r"(\A {} \in {} : {body})", binder.pattern(), binder.set),
+            Form::Exists(binder, body) => write!(f, r"(\E {} \in {} : {body})", binder.pattern(), binder.set),
+            Form::Unsupported(_) => f.write_str(self.span.text()),
+        }
     }
 }
 
