@@ -49,56 +49,63 @@ struct Piece {
     /// The first for each check.
     findings: Vec<Finding>,
     halt: Option<Halt>,
+    /// The state that was being looked at when it halted.
+    failed_at: Option<(State, Link)>,
 }
 
-struct Levels<'a, 'w> {
+/// A search that can be taken a batch at a time.
+pub(crate) struct Levels<'a, 'w> {
     search: &'a Search,
     workers: &'a Workers<'w>,
     stores: Stores,
     /// How many states have left the queue.
     expanded: u64,
-    progress: Progress,
+    /// That of the states being expanded, and the number of the first state beyond it.
+    depth: usize,
+    level_end: u64,
+    pub progress: Progress,
     findings: Vec<Finding>,
     /// The checks of `findings`.
-    broken: Vec<Check>,
+    pub broken: Vec<Check>,
+    /// The state in which, or in a step from which, evaluation failed.
+    failed_at: Option<(State, Link)>,
 }
 
 impl Strategy for BreadthFirst {
     fn run(&self, search: &Search, workers: &Workers) -> Result<SearchResult> {
-        let (expanded, progress, findings, broken) = Default::default();
-        let mut levels = Levels { search, workers, stores: Stores::in_memory(), expanded, progress, findings, broken };
-        let halt = levels.visit_all().err();
-        workers.host.check_interrupt()?;
-        let Levels { stores, mut findings, broken, progress, .. } = levels;
-        let extent = match halt {
-            // TLC would have stopped at the violation, short of a failure further on in its level.
-            _ if search.is_answered(&broken) => Extent::Stopped,
-            Some(Halt::Failed(error)) => return Err(error),
-            Some(Halt::Budget) => Extent::Budget,
-            None => Extent::Complete,
-        };
-        if search.until.is_empty() && broken.contains(&Check::Deadlock) {
-            // The others lie one step further.
-            findings.retain(|finding| finding.check == Check::Deadlock);
+        let mut levels = Levels::new(search, workers);
+        let mut going = levels.enter_starts().map(|()| true);
+        while let Ok(true) = going {
+            workers.report(levels.progress);
+            going = levels.advance(BATCH);
         }
-        let traced = |Finding { check, state, link }| {
-            let mut trace = trace::leading_to(link, &*stores.predecessors, &search.starts, &mut workers.current())?;
-            trace.push(state);
-            Ok((check, trace))
+        workers.host.check_interrupt()?;
+        let extent = match going {
+            // TLC would have stopped at the violation, short of a failure further on in its level.
+            _ if search.is_answered(&levels.broken) => Extent::Stopped,
+            Err(Halt::Failed(error)) => return Err(error),
+            Err(Halt::Budget) => Extent::Budget,
+            Ok(_) => Extent::Complete,
         };
-        Ok(SearchResult { extent, progress, found: findings.into_iter().map(traced).collect::<Result<_>>()? })
+        Ok(SearchResult { extent, progress: levels.progress, found: levels.found()? })
     }
 }
 
-impl Levels<'_, '_> {
-    fn visit_all(&mut self) -> Result<(), Halt> {
-        let search = self.search;
-        for (batch, starts) in search.starts.chunks(BATCH).enumerate() {
+impl<'a, 'w> Levels<'a, 'w> {
+    pub fn new(search: &'a Search, workers: &'a Workers<'w>) -> Self {
+        let (expanded, depth, level_end, progress, findings, broken, failed_at) = Default::default();
+        let stores = Stores::in_memory();
+        Self { search, workers, stores, expanded, depth, level_end, progress, findings, broken, failed_at }
+    }
+
+    pub fn enter_starts(&mut self) -> Result<(), Halt> {
+        for (batch, starts) in self.search.starts.chunks(BATCH).enumerate() {
             let offer = |worker: &mut Worker, piece: &mut Piece, first: usize, starts: Vec<State>| {
                 for (position, state) in (batch * BATCH + first..).zip(starts) {
                     let link = Link { parent: Link::START, mark: position as u32 };
                     piece.generated += 1;
-                    let fate = self.fate(worker, &state, 0, None)?;
+                    let fate = self.fate(worker, &state, 0, None);
+                    let fate = fate.inspect_err(|_| piece.failed_at = Some((state.clone(), link)))?;
                     piece.candidates.push(Candidate { state, link, fate });
                 }
                 Ok(())
@@ -106,24 +113,58 @@ impl Levels<'_, '_> {
             let pieces = self.in_pieces(starts.to_vec(), offer);
             self.absorb(pieces, 0)?;
         }
-        let mut depth = 0;
-        while self.expanded < self.progress.distinct && !search.is_answered(&self.broken) {
-            if search.depth == Some(depth) && !search.deadlock {
-                break;
-            }
-            let level_end = self.progress.distinct;
-            while self.expanded < level_end {
-                let (number, count) = (self.expanded as usize, BATCH.min((level_end - self.expanded) as usize));
-                let parents = self.stores.queue.take(count).map_err(Halt::Failed)?;
-                self.expanded += count as u64;
-                let pieces = self.in_pieces(parents, |worker, piece, first, parents| {
-                    self.expand(worker, piece, &parents, (number + first) as StateNumber, depth)
-                });
-                self.absorb(pieces, depth + 1)?;
-            }
-            depth += 1;
-        }
         Ok(())
+    }
+
+    /// Expands at most so many states. False once there are no more, or a whole level has answered the search.
+    pub fn advance(&mut self, most: usize) -> Result<bool, Halt> {
+        let search = self.search;
+        if self.expanded == self.level_end {
+            let depth = self.depth + usize::from(self.expanded > 0);
+            let is_too_deep = search.depth == Some(depth) && !search.deadlock;
+            if self.waiting() == 0 || search.is_answered(&self.broken) || is_too_deep {
+                return Ok(false);
+            }
+            (self.depth, self.level_end) = (depth, self.progress.distinct);
+        }
+        let (number, depth) = (self.expanded as usize, self.depth);
+        let count = most.min((self.level_end - self.expanded) as usize);
+        let parents = self.stores.queue.take(count).map_err(Halt::Failed)?;
+        self.expanded += count as u64;
+        let pieces = self.in_pieces(parents, |worker, piece, first, parents| {
+            self.expand(worker, piece, &parents, (number + first) as StateNumber, depth)
+        });
+        self.absorb(pieces, depth + 1).map(|()| true)
+    }
+
+    /// How many states are yet to be expanded.
+    pub fn waiting(&self) -> u64 {
+        self.progress.distinct - self.expanded
+    }
+
+    /// Every state within so many steps of the starts has been checked.
+    pub fn checked_depth(&self) -> usize {
+        self.depth
+    }
+
+    /// Each broken check with its trace.
+    pub fn found(&self) -> Result<Vec<(Check, Vec<State>)>> {
+        // Beside a deadlock, the others lie one step further.
+        let only_deadlock = self.search.until.is_empty() && self.broken.contains(&Check::Deadlock);
+        let findings = self.findings.iter().filter(|finding| !only_deadlock || finding.check == Check::Deadlock);
+        findings.map(|finding| Ok((finding.check, self.trace_to(&finding.state, finding.link)?))).collect()
+    }
+
+    /// The trace to the state in which, or in a step from which, evaluation failed.
+    pub fn trace_to_failure(&self) -> Option<Vec<State>> {
+        self.failed_at.as_ref().and_then(|(state, link)| self.trace_to(state, *link).ok())
+    }
+
+    fn trace_to(&self, state: &State, link: Link) -> Result<Vec<State>> {
+        let (links, starts) = (&*self.stores.predecessors, &self.search.starts);
+        let mut trace = trace::leading_to(link, links, starts, &mut self.workers.current())?;
+        trace.push(state.clone());
+        Ok(trace)
     }
 
     /// `work` is given a run of the states, and the position of its first.
@@ -153,13 +194,13 @@ impl Levels<'_, '_> {
         let search = self.search;
         let (mut successors, mut offered) = (Vec::new(), FingerprintSet::with_capacity(parents.len() * 4));
         let mut steps = FingerprintSet::default();
-        for (number, parent) in (first..).zip(parents) {
+        let mut expand = |piece: &mut Piece, number: StateNumber, parent: &State| {
             worker.successors(parent, depth, parent.fingerprint(), &mut successors)?;
             if successors.is_empty() && search.deadlock {
                 piece.note(Check::Deadlock, parent, self.stores.predecessors.get(number)?);
             }
             if search.depth == Some(depth) {
-                continue;
+                return Ok(());
             }
             piece.generated += successors.len() as u64;
             // Many specs reach one successor in several ways.
@@ -174,6 +215,13 @@ impl Levels<'_, '_> {
                     Fate::Unseen(key) if !offered.insert(key) => {}
                     fate => piece.candidates.push(Candidate { state, link, fate }),
                 }
+            }
+            Ok(())
+        };
+        for (number, parent) in (first..).zip(parents) {
+            if let Err(error) = expand(piece, number, parent) {
+                piece.failed_at = Some((parent.clone(), self.stores.predecessors.get(number)?));
+                return Err(error);
             }
         }
         Ok(())
@@ -221,6 +269,7 @@ impl Levels<'_, '_> {
                     self.findings.push(finding);
                 }
             }
+            self.failed_at = piece.failed_at;
             piece.halt.map_or(Ok(()), Err)?;
         }
         if self.progress.distinct + (1 << 28) >= u64::from(Link::START) {
@@ -229,7 +278,6 @@ impl Levels<'_, '_> {
                 self.progress.distinct
             ))));
         }
-        self.workers.report(self.progress);
         Ok(())
     }
 }
@@ -253,6 +301,9 @@ impl Piece {
             }
             Ok(())
         });
+        if let Some(Candidate { state, link, .. }) = candidates.get(checked) {
+            self.failed_at = Some((state.clone(), *link));
+        }
         candidates.truncate(checked);
         candidates.retain(|candidate| candidate.fate == Fate::Entered);
         (self.candidates, self.halt) = (candidates, halt.or(self.halt.take()));
