@@ -3,16 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use ::search::{BreadthFirst, Extent, Search, WorkerPool};
 use base::{Error, ErrorKind, Limits, Result, Status};
-use eval::Model;
 use serde::Deserialize;
 use system::interrupt;
-use tla::{Config, Loader};
 
+use super::options::worker_pool;
 use super::output;
-use crate::host::files;
-use crate::witness::engine::SearchFormulas;
+use crate::witness::check::{Checker, Engines};
+use crate::witness::plan::{LoadOptions, ModelFiles, Outcome};
 
 /// The least share of the recorded counts that must be met, in per cent.
 const WANTED_SHARE: usize = 95;
@@ -37,7 +35,7 @@ pub struct Arguments {
     budget: Duration,
     /// Threads for a search [default: one a core]
     #[arg(long, value_name = "N")]
-    workers: Option<usize>,
+    workers: Option<u16>,
 }
 
 #[derive(Deserialize)]
@@ -74,13 +72,16 @@ struct Tally {
 }
 
 pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
+    let load_options = LoadOptions { libraries: arguments.libraries.clone(), ..crate::host::load_options(limits) };
+    let checker =
+        Checker { pool: worker_pool(arguments.workers, &limits), ..Checker::new(load_options, Engines::embedded()) };
     let (mut counts, mut violations) = (Tally::default(), Tally::default());
     for module in modules(&arguments.examples, &limits)? {
         for record in &module.models {
             let Some(recorded) = arguments.expects(record) else { continue };
             let tally = if recorded == Answer::Violation { &mut violations } else { &mut counts };
             let started = Instant::now();
-            let answer = arguments.check(&module.path, &record.path, limits);
+            let answer = arguments.check(&checker, &module.path, &record.path);
             interrupt::check()?;
             let (count, word, detail) = match answer {
                 Ok(answer) if answer == recorded => (&mut tally.agreed, "agrees", answer.to_string()),
@@ -123,29 +124,23 @@ impl Arguments {
         match (recorded.result.as_str(), recorded.distinct_states) {
             _ if !picked || recorded.mode != "exhaustive search" => None,
             ("success", Some(states)) if states <= self.max_states => Some(Answer::States(states)),
-            ("safety failure", _) => Some(Answer::Violation),
+            ("safety failure" | "deadlock failure", _) => Some(Answer::Violation),
             _ => None,
         }
     }
 
-    fn check(&self, module: &str, config: &str, limits: Limits) -> Result<Answer> {
-        let root = crate::host::files::read(&self.examples.join(module), &limits)?;
-        let config = Config::parse(&crate::host::files::read(&self.examples.join(config), &limits)?, &limits)?;
-        let libraries = [&[files::folder_of(&root.path).to_owned()], &self.libraries[..]].concat();
-        let model = Model::new(Loader::new(system::host(), limits).load(root, &libraries)?, &config.bindings, limits)?;
-        model.check_assumptions()?;
-        let Some((formulas, search)) = SearchFormulas::configured(&model, &config)? else {
-            return Ok(Answer::States(0));
-        };
-        let pool = WorkerPool::new(self.workers.unwrap_or(system::host().cores()), limits.stack_bytes());
-        let search = Search { budget: Some(self.budget), ..search };
-        let searched = formulas.search((&model, &mut Vec::new()), &search, &BreadthFirst, &pool, &())?;
-        match searched.extent {
-            Extent::Complete => Ok(Answer::States(searched.progress.distinct)),
-            Extent::Stopped => Ok(Answer::Violation),
-            Extent::Budget | Extent::Simulated => {
-                Err(Error::limit(format!("out of time at {} states", searched.progress.distinct), "--budget"))
-            }
+    fn check(&self, checker: &Checker, module: &str, config: &str) -> Result<Answer> {
+        let model = ModelFiles::new(&self.examples.join(module), Some(&self.examples.join(config)));
+        let search = format!("explore budget {}s", self.budget.as_secs().max(1));
+        let verdict = checker.check(checker.load_model(&model, &search)?)?;
+        let run = &verdict.runs[0];
+        match run.ending.outcome {
+            Outcome::Holds => Ok(Answer::States(run.distinct_states.unwrap_or_default())),
+            Outcome::FindsNothing => Err(Error::limit(
+                format!("out of time at {} states", run.distinct_states.unwrap_or_default()),
+                "--budget",
+            )),
+            _ => Ok(Answer::Violation),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Arguments, progress and exit status, with a file for each command.
 
 mod artifact;
+mod check;
 mod compile;
 mod conformance;
 mod doctor;
@@ -23,6 +24,7 @@ mod paired;
 mod paths;
 mod progress;
 mod report;
+mod reporting;
 mod rewriting;
 mod run;
 mod seed;
@@ -54,6 +56,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Check a spec with its cfg, as TLC does
+    Check(check::Arguments),
     /// Run witnesses, and report their verdicts
     Run(run::Arguments),
     /// Search for a violation without hints, and write it as a witness
@@ -109,6 +113,7 @@ enum Command {
 impl Command {
     fn run(self, limits: Limits) -> Result<Status> {
         match self {
+            Self::Check(arguments) => check::run(arguments, limits),
             Self::Run(arguments) => run::run(arguments, limits),
             Self::Hunt(arguments) => hunt::run(arguments, limits),
             Self::Validate(arguments) => validate::run(arguments, limits),

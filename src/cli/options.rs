@@ -11,7 +11,7 @@ use base::{Error, Limits, Result};
 use crate::host::fetch::Cache;
 use crate::tools::suite::Project;
 use crate::witness::check::{Checker, Choice, Engines};
-use crate::witness::plan::LoadOptions;
+use crate::witness::plan::{LoadOptions, ModelFiles, is_identifier};
 
 /// Where specs are found.
 #[derive(clap::Args, Clone)]
@@ -51,6 +51,26 @@ pub struct EngineOptions {
     /// Keep TLC's raw output in this folder
     #[arg(long, value_name = "DIR", help_heading = "Engines")]
     pub keep_logs: Option<PathBuf>,
+}
+
+/// What goes with a spec that is named without a script.
+#[derive(clap::Args, Clone)]
+pub struct ModelOptions {
+    /// The cfg [default: the one with the module's name]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Do not check for deadlock, whatever the cfg says
+    #[arg(long)]
+    pub no_deadlock: bool,
+    /// An entry of IOEnv, which holds nothing else; may be repeated
+    #[arg(long, value_name = "NAME=TEXT", value_parser = environment_entry)]
+    pub env: Vec<(String, String)>,
+}
+
+impl ModelOptions {
+    pub fn applied_to(&self, model: ModelFiles) -> ModelFiles {
+        ModelFiles { ignores_deadlock: model.ignores_deadlock || self.no_deadlock, env: self.env.clone(), ..model }
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -113,6 +133,11 @@ impl EngineOptions {
 pub fn worker_pool(workers: Option<u16>, limits: &Limits) -> Arc<WorkerPool> {
     let cores = system::host().cores();
     Arc::new(WorkerPool::new(workers.map_or(cores, usize::from).min(4 * cores), limits.stack_bytes()))
+}
+
+fn environment_entry(text: &str) -> Result<(String, String), String> {
+    let entry = text.split_once('=').filter(|(name, text)| is_identifier(name) && !text.contains(['\n', '\r']));
+    entry.map(|(name, text)| (name.to_owned(), text.to_owned())).ok_or("write NAME=TEXT, on one line".into())
 }
 
 fn stand_in(text: &str) -> Result<(String, PathBuf), String> {

@@ -30,8 +30,8 @@ pub fn with_endings(paths: &[PathBuf], endings: &[&str]) -> Result<Vec<PathBuf>>
             }
         }
         if scripts.len() == before {
-            let error = Error::input(format!("there is no *.witness file in {}", path.display()));
-            return Err(error.help("name the script itself if it has another ending"));
+            let error = Error::input(format!("there is no *.{} file in {}", endings[0], path.display()));
+            return Err(error.help("name the file itself if it has another ending"));
         }
     }
     let mut seen = std::collections::HashSet::new();

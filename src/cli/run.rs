@@ -7,10 +7,10 @@ use base::{Error, Limits, Result, Status};
 use rayon::prelude::*;
 
 use super::options::EngineOptions;
+use super::reporting::ReportOptions;
 use super::selection::SelectionOptions;
-use super::{output, progress, watch};
-use crate::output::report::text::Detail;
-use crate::output::report::{self, Checked};
+use super::{progress, watch};
+use crate::output::report::Checked;
 use crate::tools::suite::{Project, Timings};
 use crate::witness::check::Checker;
 
@@ -24,15 +24,8 @@ pub struct Arguments {
     /// Scripts, or folders of *.witness files
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// What is printed on standard output
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
-    /// Print only the verdict, and what is wrong
-    #[arg(short, long, conflicts_with = "verbose")]
-    quiet: bool,
-    /// Print every step, change and reason in full
-    #[arg(short, long)]
-    verbose: bool,
+    #[command(flatten)]
+    reporting: ReportOptions,
     /// Run again whenever a script, include, cfg or module is saved
     #[arg(long)]
     watch: bool,
@@ -51,29 +44,25 @@ pub struct Arguments {
     engines: EngineOptions,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Junit,
-    Github,
-}
-
 pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
     if arguments.watch {
         let load_options = arguments.engines.specs.load_options(limits)?;
-        return watch::repeat(&arguments.paths, &load_options, || report(&arguments, &check_all(&arguments, limits)?));
+        return watch::repeat(&arguments.paths, &load_options, || {
+            arguments.reporting.print(&check_all(&arguments, limits)?)
+        });
     }
-    let all = check_all(&arguments, limits).inspect_err(|error| {
-        if arguments.format == Format::Json {
-            let _ = output::print(&format!("{:#}\n", report::json::refusal(error)));
-        }
-    })?;
+    let all = check_all(&arguments, limits).inspect_err(|error| arguments.reporting.refuse(error))?;
     // The process is about to end, and freeing every tree and state would only delay that.
-    report(&arguments, all.leak())
+    arguments.reporting.print(all.leak())
 }
 
 fn check_all(arguments: &Arguments, limits: Limits) -> Result<Vec<Checked>> {
+    if let Some(model) =
+        arguments.paths.iter().find(|path| path.extension().is_some_and(|ending| ending == "tla" || ending == "cfg"))
+    {
+        let error = Error::input(format!("{} is not a script, and `run` takes scripts", model.display()));
+        return Err(error.help(format!("to check a spec with its cfg, use `tlawitness check {}`", model.display())));
+    }
     let project = Project::find(&limits)?;
     let checker = Checker {
         requires_evidence: arguments.require_evidence || project.defaults.require_evidence,
@@ -91,26 +80,4 @@ fn check_all(arguments: &Arguments, limits: Limits) -> Result<Vec<Checked>> {
     let finished = all.iter().filter(|checked| checked.result.is_ok()).map(|checked| (&*checked.path, checked.elapsed));
     timings.map_or(Ok(()), |timings| timings.record(finished))?;
     Ok(all)
-}
-
-fn report(arguments: &Arguments, all: &[Checked]) -> Result<Status> {
-    let errors: indexmap::IndexSet<String> =
-        all.iter().filter_map(|checked| checked.result.as_ref().err()).map(Error::render).collect();
-    errors.iter().for_each(|error| output::note(error));
-    let detail = match (arguments.quiet, arguments.verbose) {
-        (true, _) => Detail::Brief,
-        (_, true) => Detail::Full,
-        _ => Detail::Usual,
-    };
-    output::print(&match (arguments.format, all) {
-        (Format::Json, _) => format!("{:#}\n", report::json::report(all)),
-        (Format::Junit, _) => report::junit::report(all)?,
-        (_, []) => "no witness is picked, so nothing was run\n".to_owned(),
-        (Format::Github, _) => report::github::report(all),
-        (Format::Text, [only]) => {
-            only.result.as_ref().map_or(String::new(), |verdict| report::text::witness(verdict, detail))
-        }
-        (Format::Text, _) => report::text::suite(all, detail),
-    })?;
-    Ok(report::status(all))
 }

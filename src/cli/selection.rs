@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use base::Result;
 
 use super::paths;
-use crate::tools::suite::{Project, Selection, Shard, Timings};
+use crate::tools::suite::{Inputs, Project, Selection, Shard, Timings};
 use crate::witness::plan::LoadOptions;
 
 #[derive(clap::Args)]
@@ -30,14 +30,18 @@ pub struct SelectionOptions {
 
 impl SelectionOptions {
     pub fn scripts(&self, paths: &[PathBuf], load_options: &LoadOptions, project: &Project) -> Result<Vec<PathBuf>> {
+        self.selection(load_options, project)?
+            .apply(paths::scripts(paths)?, load_options, &|path| Inputs::of(path, load_options))
+    }
+
+    pub fn selection(&self, load_options: &LoadOptions, project: &Project) -> Result<Selection> {
         let timings = self.timings.as_ref().or(project.defaults.timings.as_ref()).filter(|_| self.shard.is_some());
         let timings = timings.map_or(Ok(Timings::default()), |path| Timings::read(path, &load_options.limits))?;
-        let selection = Selection {
+        Ok(Selection {
             tags: self.tags.clone(),
             tiers: self.tiers.clone(),
             changed_since: self.changed.clone(),
             shard: self.shard.map(|shard| (shard, timings)),
-        };
-        selection.apply(paths::scripts(paths)?, load_options)
+        })
     }
 }

@@ -7,6 +7,8 @@ pub mod drive;
 pub mod hunt;
 pub mod import;
 pub mod lsp;
+pub mod models;
 pub mod mutate;
 pub mod suite;
+pub mod trace;
 pub mod validate;

@@ -10,6 +10,8 @@ pub mod engine;
 
 pub mod verdict;
 
+pub mod stepper;
+
 pub mod seek;
 
 pub mod check;

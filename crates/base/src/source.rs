@@ -56,6 +56,10 @@ impl SourceFile {
         Ok(Self::new(path, &text))
     }
 
+    pub fn is_generated(&self) -> bool {
+        !self.origins.is_empty()
+    }
+
     /// Widened to whole characters, so that `at..at + 1` marks any one.
     pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
         let (start, end) = (self.text.floor_char_boundary(range.start), self.text.ceil_char_boundary(range.end));

@@ -32,4 +32,5 @@ pub use evaluator::{At, Evaluator};
 pub use model::{Formula, Model};
 use natives::{Call, Native};
 pub use reason::{Blame, Reason, Unmet, UnmetKind};
+pub use tlc_order::in_tlc_order;
 pub use vacuity::Vacuity;

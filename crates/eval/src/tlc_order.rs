@@ -53,7 +53,16 @@ impl TlcOrder {
         }
         let words: FxHashMap<&str, Words> =
             spec.modules().iter().map(|module| (&*module.name, words(module))).collect();
-        let root = &*spec.root().name;
+        // A generated root comes after the user's module, so that it cannot change what a `CHOOSE` of that module picks.
+        let root = spec.root();
+        let written = root.extends.first().filter(|_| root.file.is_generated());
+        for root in written.into_iter().chain([&root.name]) {
+            tlc_order.meet_modules(spec, root, &words);
+        }
+        tlc_order
+    }
+
+    fn meet_modules<'a>(&mut self, spec: &'a Spec, root: &'a str, words: &FxHashMap<&'a str, Words<'a>>) {
         let extended = |name: &str| {
             spec.module(name).into_iter().flat_map(|module| &module.extends).map(|name: &Name| &**name).collect()
         };
@@ -71,7 +80,7 @@ impl TlcOrder {
             .iter()
             .filter_map(|module| words.get(module))
             .flat_map(|words| &words.identifiers)
-            .for_each(|word| tlc_order.meet(word));
+            .for_each(|word| self.meet(word));
 
         let mut analysed = Vec::new();
         let imports = |name: &str| [extended(name), instances(name)].concat();
@@ -80,8 +89,7 @@ impl TlcOrder {
             .iter()
             .filter_map(|module| words.get(module))
             .flat_map(|words| &words.strings)
-            .for_each(|word| tlc_order.meet(word));
-        tlc_order
+            .for_each(|word| self.meet(word));
     }
 
     fn meet(&mut self, text: &str) {
@@ -164,6 +172,13 @@ impl TlcOrder {
         };
         found.unwrap_or(Ordering::Equal)
     }
+}
+
+/// These strings as TLC orders them.
+pub fn in_tlc_order<'a>(spec: &Spec, bindings: &[Binding], texts: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let (order, mut texts) = (TlcOrder::new(spec, bindings), Vec::from_iter(texts));
+    texts.sort_by_cached_key(|text| order.rank(Atom::new(text)));
+    texts
 }
 
 /// Depth first, noting each module on the way down and on the way up.

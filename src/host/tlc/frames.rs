@@ -7,6 +7,7 @@ pub mod code {
     pub const STACK_OVERFLOW: i32 = 1005;
     pub const BAD_FLAG: i32 = 1102;
     pub const ERROR_POSITIONS: i32 = 2103;
+    pub const ASSUMPTION_FALSE: i32 = 2104;
     pub const INVARIANT_VIOLATED_INITIALLY: i32 = 2107;
     pub const PROPERTY_VIOLATED_INITIALLY: i32 = 2108;
     pub const INVARIANT_VIOLATED: i32 = 2110;
@@ -24,6 +25,7 @@ pub mod code {
     pub const TRACE_STATE: i32 = 2217;
     pub const SANY_END: i32 = 2219;
     pub const LASSO_START: i32 = 2264;
+    pub const POSTCONDITION_FALSE: i32 = 2404;
     pub const SANY_FAILED: i32 = 3002;
 }
 

@@ -8,6 +8,7 @@ mod frames;
 pub mod install;
 mod launch;
 mod places;
+mod plain;
 mod replay;
 mod run;
 mod search;
@@ -24,7 +25,7 @@ pub use run::Job;
 pub use state::parse_state;
 
 use crate::witness::check::{Choice, Engines, Listener, Oracle, TlcOptions};
-use crate::witness::plan::{Plan, SearchRequest};
+use crate::witness::plan::{Plan, SearchRequest, Variant};
 use crate::witness::record::{Findings, RunGraph};
 
 impl Engines {
@@ -44,6 +45,10 @@ impl Engines {
 }
 
 impl Oracle for Tlc {
+    fn check_reads(&self, variant: &Variant) -> Result<()> {
+        Tlc::check_reads(self, variant)
+    }
+
     fn replay(&self, plan: &Plan, options: TlcOptions, progress: &dyn Fn(usize)) -> Result<RunGraph> {
         Tlc::replay(self, plan, options, progress)
     }

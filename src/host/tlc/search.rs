@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
-use base::{ErrorKind, Result};
+use base::{Error, ErrorKind, Result};
 use rustc_hash::FxHashSet;
 use value::{State, Value};
 
@@ -25,8 +25,29 @@ impl Tlc {
         let variant = &request.plan.variant;
         // With several workers, TLC's levels overlap: a state may be met first by a longer run.
         let needs_levels = request.depth.is_some() || !request.wanted.is_empty() || variant.bounds.view.is_some();
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let workers = if needs_levels { 1 } else { Some(workers).filter(|&given| given > 0).unwrap_or_else(cores) };
+        let workers = if needs_levels { 1 } else { workers };
+        if !request.postconditions.is_empty() && !self.evaluates_cdot() {
+            return Err(self.too_old_for("POSTCONDITION"));
+        }
+        if let Some(config) = request.plain_config().filter(|_| variant.is_model_check || listener.wanted_states() == 0)
+        {
+            // A postcondition may read registers and statistics, which depend on the order of the search.
+            let workers = if request.postconditions.is_empty() { workers } else { 1 };
+            if let Some(findings) = self.explore_plainly((request, config), workers, tlc_options, listener)? {
+                return Ok(findings);
+            }
+        }
+        if !request.postconditions.is_empty() {
+            let error =
+                Error::unsupported("TLC can evaluate a postcondition only on a model that the script leaves as it is");
+            return Err(error.help("use --engine embedded"));
+        }
+        if request.steps_before > 0 && request.reads_level() {
+            let error = Error::unsupported(
+                r#"TLC would count `TLCGet("level")` from the start of the search, not of the script"#,
+            );
+            return Err(error.help("use --engine embedded, or run the module that `compile` writes"));
+        }
         let model = emit::search(request, listener.wanted_states())?;
         let mut job = Job { workers, long: true, budget: request.budget, ..replay::job(variant, model, tlc_options) };
         job.arguments.extend(arguments(request));

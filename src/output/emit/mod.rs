@@ -2,6 +2,7 @@
 
 pub mod folder;
 mod onward;
+mod plain;
 mod preamble;
 mod probe;
 mod script;
@@ -11,6 +12,7 @@ mod template;
 mod trace;
 
 pub use onward::{simulation_flags, tlc_flags};
+pub use plain::plain_model;
 pub use preamble::{imports, standard_modules};
 pub use probe::PROBE_TAG;
 pub use search::search;

@@ -6,7 +6,7 @@ use super::preamble::{Listed, all_variables};
 use super::search::onward;
 use super::template::Model;
 use super::trace::Vocabulary;
-use crate::witness::plan::{Code, Plan, Term, code};
+use crate::witness::plan::{Code, Outcome, Plan, Term, code};
 
 /// For a walk through loops. The module ends each walk itself.
 const LONGEST_WALK: usize = 1_000_000;
@@ -25,7 +25,7 @@ pub struct Onward {
 
 impl Onward {
     /// Adds its definitions to those listed.
-    pub fn new(plan: &Plan, words: &Vocabulary, listed: &mut Listed) -> Option<Self> {
+    pub fn new(plan: &Plan, words: &Vocabulary, listed: &mut Listed, tlc: &str) -> Option<Self> {
         let (settings, variant, last) = (plan.search()?.0, &plan.variant, plan.last());
         let Vocabulary { point, step, moves, rounds, run, steps, turns, .. } = words;
         let loops = plan.loop_depth > 0;
@@ -40,20 +40,51 @@ impl Onward {
         let explore = listed.define(variant, "Explore", Code::all(conjuncts));
 
         let mut sections = Vec::new();
+        let mut steps_of_search = vec![explore];
+        let unchanged = format!("UNCHANGED <<{}, {}>>", words.spec_variables, words.counters(plan));
+        if plan.search_checks_deadlock() && !plan.checks_deadlock {
+            // As a step, so that it is asked only of states within the constraints.
+            let stuck = [
+                code![format!("{point} >= {last} /\\ {run} = \"going\"")],
+                code!["~", words.can_go_on(plan).as_operand()],
+                code![format!("{run}' = \"deadlocked\" /\\ {unchanged}")],
+            ];
+            steps_of_search.push(listed.define(variant, "Deadlock", Code::all(stuck)));
+            sections.push((
+                "INVARIANT",
+                vec![listed.define(variant, "NoDeadlock", code![format!("{run} # \"deadlocked\"")])],
+            ));
+        }
+        let explore = steps_of_search.join(" \\/ ");
+        let awaits_fault = plan.declared.as_ref().is_some_and(|declared| {
+            matches!(declared.outcome, Outcome::Violates | Outcome::Deadlocks)
+                && declared.statement == plan.points[last].statement
+        });
+        let mut watched_step = explore.clone();
+        if awaits_fault && !settings.is_simulation() {
+            watched_step +=
+                &format!(" \\/ {}", listed.define(variant, "SearchEnds", search_ends(words, last, tlc, &unchanged)));
+            sections.push((
+                "INVARIANT",
+                vec![listed.define(variant, "DeclaredFaultOccurs", code![format!("{run} # \"exhausted\"")])],
+            ));
+        }
         let bounds = &variant.bounds;
-        for (keyword, stem, terms) in [
-            ("CONSTRAINT", "SearchBounds", &bounds.constraints),
-            ("ACTION_CONSTRAINT", "SearchStepBounds", &bounds.action_constraints),
+        for (keyword, stem, prime, terms) in [
+            ("CONSTRAINT", "SearchBounds", "", &bounds.constraints),
+            ("ACTION_CONSTRAINT", "SearchStepBounds", "'", &bounds.action_constraints),
         ] {
             let all = Code::all(terms.iter().map(|term: &Term| term.code.clone()));
-            let body = Code::hang(code![format!("{point} >= {last} =>")], all.as_operand());
+            let body =
+                Code::hang(code![format!("{point} >= {last} /\\ {run}{prime} = \"going\" =>")], all.as_operand());
             sections.extend((!terms.is_empty()).then(|| (keyword, vec![listed.define(variant, stem, body)])));
         }
         if !settings.is_simulation() {
             let place = if loops { format!("{point}, {step}, {moves}, {rounds}") } else { point.clone() };
             let view = Code::lines([
+                code![format!("IF {run} \\in {{\"waiting\", \"waited\", \"exhausted\"}} THEN <<{run}, {point}>> ELSE")],
                 code![format!("IF {point} {} {last}", if last == 0 { ">=" } else { ">" })],
-                code![format!("THEN <<{run}, "), variant.view().unwrap_or_else(|| all_variables(variant)), ">>"],
+                code![format!("THEN <<{run}, "), plan.view().unwrap_or_else(|| all_variables(variant)), ">>"],
                 code![format!("ELSE <<{run}, {place}, {}>>", words.spec_variables)],
             ]);
             sections.push(("VIEW", vec![listed.define(variant, "SearchView", view)]));
@@ -62,7 +93,7 @@ impl Onward {
         let next = listed.define(variant, "StepsThenSearch", code![format!("{scripted} \\/ {explore}")]);
         Some(Self {
             next,
-            watched_step: (!settings.is_simulation()).then_some(explore),
+            watched_step: (!settings.is_simulation()).then_some(watched_step),
             sections,
             is_walk: settings.is_simulation(),
         })
@@ -77,7 +108,7 @@ impl Onward {
         words: &Vocabulary,
         checks: &[Section],
     ) -> Result<Model> {
-        let bindings = &plan.variant.bindings;
+        let bindings = (&*plan.variant, &plan.variant.bindings[..]);
         let plain = [("INIT", vec![words.start.clone()]), ("NEXT", vec![self.next])];
         let mut unwatched = [&plain, checks, &self.sections].concat();
         unwatched.iter_mut().for_each(|(_, names)| names.retain(|name| *name != words.completion));
@@ -89,6 +120,21 @@ impl Onward {
         let second = Model::new(format!("{name}_{suffix}"), Code::default(), bindings, &second)?.config;
         Ok(Model { second_config: Some(second), ..Model::new(name, module, bindings, &first)? })
     }
+}
+
+/// Steps by which TLC reports a search that ends without the declared fault.
+///
+/// Register 94 holds the deepest level that has been expanded. Each level starts one run that waits for two levels, by
+/// which time the next level has been expanded if it has any state.
+fn search_ends(Vocabulary { point, run, .. }: &Vocabulary, last: usize, tlc: &str, unchanged: &str) -> Code {
+    let cases = [
+        format!(
+            "{run} = \"going\" /\\ ({tlc}TLCGet(94) < {point} => {tlc}TLCSet(94, {point})) /\\ {run}' = \"waiting\""
+        ),
+        format!("{run} = \"waiting\" /\\ {run}' = \"waited\""),
+        format!("{run} = \"waited\" /\\ {tlc}TLCGet(94) <= {point} /\\ {run}' = \"exhausted\""),
+    ];
+    Code::all([code![format!("{point} >= {last}")], Code::any(cases.map(|case| code![case])), code![unchanged]])
 }
 
 /// What TLC needs on its command line for the `MCtrace` of this plan.
@@ -125,6 +171,6 @@ pub fn advice(plan: &Plan, module: &str) -> String {
         .extend(is_bounded.then(|| "With several workers, TLC may miss states that lie just within the depth.".into()));
     lines.extend(settings.budget.map(|budget| format!("Stop it after {}.", humantime::format_duration(budget))));
     lines.extend(plan.variant.bounds.symmetry.as_ref().map(|_| "The cfg's SYMMETRY is left out.".into()));
-    lines.push("Only tlawitness checks `require` and `through`.".into());
+    lines.push("Only tlawitness checks `require`, `through` and a POSTCONDITION.".into());
     format!("\n\n{}", lines.join("\n"))
 }

@@ -109,6 +109,9 @@ impl Listed {
 
     /// `at_start` is true in the initial states alone.
     pub fn check(&mut self, variant: &Variant, check: &Check, at_start: &str) {
+        if check.after_search.is_some() {
+            return;
+        }
         // TLC cannot take a name with `!` from a cfg, nor a temporal formula under `\A` as a safety property.
         if !check.quantified && !check.name.contains('!') {
             let list = if check.is_property { &mut self.properties } else { &mut self.invariants };

@@ -98,7 +98,7 @@ pub fn search(request: &SearchRequest, printed: usize) -> Result<Model> {
         "broken_by_step": faults(|check| &check.step),
         "definitions": listed.definitions.into_iter().map(|each| blocks.add(each)).collect::<Vec<_>>(),
     });
-    Model::new(name, blocks.render("search.tla", &data)?, &literals.bindings, &sections)
+    Model::new(name, blocks.render("search.tla", &data)?, (variant, &literals.bindings), &sections)
 }
 
 /// `next` and what follows it. Where TLC would apply that to both halves of a `\cdot`, successors are gathered apart.
@@ -128,7 +128,7 @@ fn sections(request: &SearchRequest) -> (Listed, Vec<(&'static str, Vec<String>)
     let optional = [
         ("CONSTRAINT", "SearchBounds", all(of_states)),
         ("ACTION_CONSTRAINT", "SearchStepBounds", all(of_steps)),
-        ("VIEW", "SearchView", merges.then(|| variant.view().unwrap_or_else(|| all_variables(variant)))),
+        ("VIEW", "SearchView", merges.then(|| request.view.clone().unwrap_or_else(|| all_variables(variant)))),
         ("SYMMETRY", "SearchSymmetry", request.symmetry.filter(|_| merges).map(|symmetry| symmetry.code.clone())),
     ];
     for (keyword, stem, body) in optional {

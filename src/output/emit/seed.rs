@@ -102,5 +102,5 @@ pub fn seed(variant: &Variant, seed: &str, state: &State, steps: usize) -> Resul
         "checks": listed.definitions.into_iter().map(|check| blocks.add(check)).collect::<Vec<_>>(),
     });
     let sections = [("INIT", vec![init]), ("NEXT", vec![stay]), ("INVARIANTS", listed.invariants)];
-    Model::new(name, blocks.render("seed.tla", &data)?, &literals.bindings, &sections)
+    Model::new(name, blocks.render("seed.tla", &data)?, (variant, &literals.bindings), &sections)
 }

@@ -6,9 +6,9 @@ use std::sync::{Arc, LazyLock};
 use base::{Error, Result, SourceFile};
 use handlebars::Handlebars;
 use serde_json::json;
-use tla::Binding;
+use tla::{Binding, ExprKind};
 
-use crate::witness::plan::{Code, Piece, code};
+use crate::witness::plan::{Code, Piece, Variant, code};
 
 macro_rules! templates {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("../../../templates/", $name, ".hbs")))),*] };
@@ -65,8 +65,23 @@ impl Blocks {
 }
 
 impl Model {
-    /// `sections` has each keyword of the cfg with its names. One without names is left out.
-    pub fn new(name: String, module: Code, bindings: &[Binding], sections: &[(&str, Vec<String>)]) -> Result<Self> {
+    /// A generated module of a variant. `sections` has each keyword of the cfg with its names; empty ones are left out.
+    pub fn new(
+        name: String,
+        module: Code,
+        (variant, bindings): (&Variant, &[Binding]),
+        sections: &[(&str, Vec<String>)],
+    ) -> Result<Self> {
+        Self::with_order(name, module, bindings, sections, string_order(variant))
+    }
+
+    pub(super) fn with_order(
+        name: String,
+        module: Code,
+        bindings: &[Binding],
+        sections: &[(&str, Vec<String>)],
+        order: Option<String>,
+    ) -> Result<Self> {
         let blocks = Blocks::default();
         let bindings: Vec<String> = bindings
             .iter()
@@ -74,7 +89,8 @@ impl Model {
             .collect();
         let sections = sections.iter().filter(|(_, names)| !names.is_empty());
         let sections: Vec<_> = sections.map(|(keyword, names)| json!({"keyword": keyword, "names": names})).collect();
-        let config = blocks.render("model.cfg", &json!({"bindings": bindings, "sections": sections}))?;
+        let config =
+            blocks.render("model.cfg", &json!({"bindings": bindings, "order": order, "sections": sections}))?;
         Ok(Self {
             module: module.into_file(&format!("{name}.tla")),
             config: config.into_file(&format!("{name}.cfg")),
@@ -82,6 +98,39 @@ impl Model {
             name,
         })
     }
+}
+
+/// A line of a cfg that fixes the order of the spec's strings and field names, where a `CHOOSE` could depend on it.
+///
+/// TLC orders strings by when it first meets their text, and a generated module would change that. It reads the cfg
+/// first, and ignores a constant that the spec lacks.
+fn string_order(variant: &Variant) -> Option<String> {
+    let (mut texts, mut chooses) = (indexmap::IndexSet::new(), false);
+    variant.uses(|expr| {
+        match &*expr.kind {
+            ExprKind::Str(text) => drop(texts.insert(text.clone())),
+            ExprKind::Record(fields) | ExprKind::RecordSet(fields) => {
+                texts.extend(fields.iter().map(|(name, _)| name.clone()))
+            }
+            ExprKind::Choose(binder, _) => chooses |= binder.set.is_some(),
+            ExprKind::Apply(reference, _) => chooses |= &*reference.symbol.name == "ToString",
+            _ => {}
+        }
+        false
+    });
+    // A cfg has no escapes.
+    texts.retain(|text| text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\')));
+    if !chooses || texts.len() < 2 {
+        return None;
+    }
+    let ordered = eval::in_tlc_order(&variant.spec, &variant.bindings, texts.iter().map(|text| &**text));
+    let lines =
+        ordered.chunks(6).map(|texts| texts.iter().map(|text| format!("\"{text}\"")).collect::<Vec<_>>().join(", "));
+    Some(format!(
+        "{} = {{\n    {} }}",
+        variant.names.fresh("OrderOfStrings"),
+        lines.collect::<Vec<_>>().join(",\n    ")
+    ))
 }
 
 /// Any text as `\*` lines.

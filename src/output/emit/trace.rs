@@ -89,6 +89,15 @@ impl Vocabulary {
         [("INIT", vec![self.trace_init.clone()]), ("NEXT", vec![self.trace_next.clone()])]
     }
 
+    /// The variables that count a run's progress, as a list.
+    pub fn counters(&self, plan: &Plan) -> String {
+        if plan.loop_depth > 0 {
+            [&*self.point, &self.step, &self.rounds, &self.moves].join(", ")
+        } else {
+            self.step.clone()
+        }
+    }
+
     /// That `next` is enabled.
     pub fn can_go_on(&self, plan: &Plan) -> Code {
         if plan.variant.composes() {
@@ -106,21 +115,16 @@ impl Trace {
         let (words, preamble, blocks) = (Vocabulary::new(plan), Preamble::new(variant, &[]), Blocks::default());
         let script = Definitions::of(plan, &words);
         let mut listed = checks(plan, &words, &script);
-        let onward = Onward::new(plan, &words, &mut listed);
+        let onward = Onward::new(plan, &words, &mut listed, &preamble.tlc);
         let composes = script.gathers || variant.composes();
         let loops = plan.loop_depth > 0;
-        let counters = if loops {
-            [&*words.point, &words.step, &words.rounds, &words.moves].join(", ")
-        } else {
-            words.step.clone()
-        };
         let data = json!({
             "module": name,
             "n": words,
             "tlc": preamble.tlc,
             "loops": loops,
             "composition": composes,
-            "counters": counters,
+            "counters": words.counters(plan),
             "explore": onward.as_ref().and_then(|onward| onward.watched_step.as_ref()),
             "heading": blocks.add(comment(&heading(plan, title, &name, &words))),
             "preamble": blocks.add(preamble.code),
@@ -140,7 +144,9 @@ impl Trace {
         let module = blocks.render("trace.tla", &data)?;
         let model = match onward {
             Some(onward) => onward.model(name, module, plan, &words, &sections)?,
-            None => Model::new(name, module, &variant.bindings, &[&words.behaviour()[..], &sections].concat())?,
+            None => {
+                Model::new(name, module, (&variant, &variant.bindings), &[&words.behaviour()[..], &sections].concat())?
+            }
         };
         Ok(Self { model, composes, words, tlc: preamble.tlc, assertions: script.assertions })
     }

@@ -3,6 +3,7 @@
 use base::Name;
 use indexmap::IndexMap;
 
+use crate::witness::plan::Outcome;
 use crate::witness::record::Engine;
 use crate::witness::verdict::{Run, Verdict};
 
@@ -11,6 +12,29 @@ pub fn title(verdict: &Verdict) -> String {
     let witness = &verdict.witness;
     let file_name = || witness.script.file().path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     witness.description.title.clone().unwrap_or_else(file_name)
+}
+
+/// The outcome with the bound of its search, as in "holds to depth 6".
+pub fn outcome(run: &Run) -> String {
+    let is_bounded = run.search.is_some() && matches!(run.ending.outcome, Outcome::Holds | Outcome::FindsNothing);
+    format!("{} {}", run.ending.outcome.as_str(), if is_bounded { run.plan.bound() } else { String::new() })
+        .trim_end()
+        .to_owned()
+}
+
+/// What a passing witness shows, in a few words.
+pub fn headline(verdict: &Verdict) -> &'static str {
+    let is_fault = |run: &Run| matches!(run.ending.outcome, Outcome::Violates | Outcome::Deadlocks);
+    let (first, runs) = (&verdict.witness.variants[0].name, &verdict.runs);
+    let (before, after): (Vec<&Run>, Vec<&Run>) = runs.iter().partition(|run| run.plan.variant.name == *first);
+    let is_open = |run: &&Run| run.ending.outcome == Outcome::FindsNothing;
+    match (before.iter().copied().any(is_fault), after.iter().copied().any(is_fault)) {
+        _ if verdict.witness.is_model_check() && !runs.iter().any(is_fault) => "nothing is violated",
+        (true, false) if after.is_empty() => "the bug reproduces",
+        (true, false) if after.iter().any(is_open) => "the bug reproduces, and was not found with the fix",
+        (true, false) => "the bug reproduces, and the fix removes it",
+        _ => "every outcome is as declared",
+    }
 }
 
 pub fn start(run: &Run) -> &'static str {
@@ -32,7 +56,7 @@ pub fn remarks(verdict: &Verdict) -> Vec<(&'static str, String)> {
         of_run(run).into_iter().for_each(|remark| all.entry(remark).or_default().push(run));
     }
     all.sort_by_key(|(heading, _), _| {
-        ["start", "replaced", "model values", "unchecked", "note"].iter().position(|each| each == heading)
+        ["start", "replaced", "model values", "unchecked", "deadlock", "note"].iter().position(|each| each == heading)
     });
     let remarks = all.into_iter().map(|((heading, text), runs)| {
         let names: indexmap::IndexSet<&str> = runs.iter().map(|run| &*run.plan.variant.name).collect();
@@ -52,6 +76,11 @@ fn of_run(run: &Run) -> Vec<(&'static str, String)> {
     }));
     remarks.extend(list("model values", &variant.defaulted));
     remarks.extend(list("unchecked", &variant.unchecked));
+    remarks.extend(
+        run.search.iter().map(|_| {
+            ("deadlock", if run.plan.search_checks_deadlock() { "checked" } else { "not checked" }.to_owned())
+        }),
+    );
     remarks.extend(run.notes.iter().map(|note| ("note", note.clone())));
     remarks
 }

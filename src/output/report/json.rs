@@ -68,10 +68,19 @@ fn run(run: &Run, is_ok: bool) -> Json {
         "ok": is_ok,
         "engines": run.engines.iter().map(|engine| engine.as_str()).collect::<Json>(),
         "distinct_states": run.distinct_states,
-        "search": run.search.as_ref().map(|search| json!({"extent": search.findings.extent.as_str(), "counterexamples": search.counterexamples})),
+        "search": run.search.as_ref().map(|search| json!({
+            "extent": search.findings.extent.as_str(),
+            "counterexamples": search.counterexamples,
+            "depth": plan.search().and_then(|(settings, _)| settings.depth),
+            "bound": Some(plan.bound()).filter(|bound| !bound.is_empty()),
+            "deadlock_checked": plan.search_checks_deadlock(),
+        })),
         "file": place.map(|span| span.file.path.to_string_lossy()),
         "declared": plan.declared.as_ref().map(|declared| declared.outcome.as_str()),
         "kept": run.kept(),
+        "undecided": run.undecided(),
+        "nothing_checked": run.why_empty(),
+        "aliases": run.aliases.iter().map(Value::to_string).collect::<Json>(),
         "from_init": variant.from_init,
         "replaced": variant.replaced.iter().map(|each| json!({"name": each.name, "by": each.by})).collect::<Json>(),
         "model_values": variant.defaulted,
@@ -98,7 +107,8 @@ fn story(variant: &Variant, story: &Story) -> Json {
             ChangeKind::Members { added, removed } => json!({"path": change.path, "added": texts(&added), "removed": texts(&removed)}),
         });
         let (line, changed) = (taken.span.line(), changed.collect::<Json>());
-        Some(json!({"step": number, "action": taken.action, "text": taken.text, "caption": taken.caption, "line": line, "changes": changed}))
+        let picked = taken.picked.iter().map(|(name, value)| (name.clone(), value.to_string())).collect::<Json>();
+        Some(json!({"step": number, "with": picked, "action": taken.action, "text": taken.text, "caption": taken.caption, "line": line, "changes": changed}))
     });
     let start = story.moments.first().map(|start| {
         let pairs = variant.spec.variables().iter().zip(start.state.values());

@@ -14,6 +14,7 @@ pub mod reasons;
 pub mod seed;
 pub mod table;
 pub mod text;
+pub mod values;
 
 use std::path::PathBuf;
 use std::time::Duration;

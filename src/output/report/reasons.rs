@@ -3,12 +3,16 @@
 use base::Span;
 use eval::Blame;
 use eval::Reason;
+use value::Value;
 
+use super::table::cut;
+use super::values::{around_difference, first_difference, value_text};
 use crate::witness::plan::{Code, Part};
+use crate::witness::script::{self, tokens::tokens};
 use crate::witness::verdict::Refusal;
 
-const LONGEST_FORMULA: usize = 110;
-const LONGEST_VALUE: usize = 160;
+const LONGEST_VALUE: usize = 110;
+const SHORT: usize = 40;
 
 #[derive(serde::Serialize)]
 pub struct ReasonLine {
@@ -20,10 +24,56 @@ pub struct ReasonLine {
     pub is_cause: bool,
 }
 
+/// Long formulas and values are cut.
 pub fn lines(reason: &Reason) -> Vec<ReasonLine> {
+    lines_within(reason, LONGEST_VALUE)
+}
+
+/// With `usize::MAX`, nothing is cut.
+pub fn lines_within(reason: &Reason, length: usize) -> Vec<ReasonLine> {
     let mut lines = Vec::new();
-    add(reason, 0, &mut lines);
+    add(reason, 0, length, &mut lines);
     lines
+}
+
+/// The false conjunct in one sentence, with the bound names that lead to it.
+pub fn sentence(reason: &Reason) -> String {
+    let chain: Vec<&Reason> = std::iter::successors(Some(reason), |reason| reason.because.first()).collect();
+    let cause = chain[chain.len() - 1];
+    let assigned = |(name, value): &(String, Value)| format!("{} = {}", cut(name, SHORT), value_text(value, SHORT));
+    let bound: Vec<String> =
+        chain.iter().filter(|link| link.blame == Blame::Case).flat_map(|link| &link.values).map(assigned).collect();
+    let bound = if bound.is_empty() { String::new() } else { format!("for {}: ", bound.join(", ")) };
+    if let Some((pair, place)) = differing_pair(cause, SHORT) {
+        // The caller's own words for the two values say more than those of a helper.
+        let [left, right] = pair.map(|(name, _)| as_passed(name, &chain));
+        return format!("{bound}{left} and {right} first differ {place}");
+    }
+    let values: Vec<String> = cause.values.iter().map(assigned).collect();
+    let values = if values.is_empty() { String::new() } else { format!(", where {}", values.join(", ")) };
+    format!("{bound}{} is false{values}", excerpt(&cause.span, LONGEST_VALUE))
+}
+
+/// An operand of the last reason, or the argument for the first parameter that it reads of the call around it.
+fn as_passed(operand: &str, chain: &[&Reason]) -> String {
+    let argument = || {
+        let call = chain.iter().rev().nth(1).filter(|call| call.blame == Blame::Call)?;
+        let written = script::call(&call.span).ok().filter(|written| written.arguments.len() == call.values.len())?;
+        let position =
+            tokens(operand, 0).find_map(|token| call.values.iter().position(|(name, _)| name == token.text))?;
+        Some(excerpt(&written.arguments[position], SHORT))
+    };
+    argument().unwrap_or_else(|| cut(operand, SHORT))
+}
+
+/// The two long values of a false conjunct, with the place at which they first differ.
+fn differing_pair(reason: &Reason, length: usize) -> Option<([&(String, Value); 2], String)> {
+    let mut long = reason.values.iter().filter(|(_, value)| !value.is_scalar());
+    let pair = [long.next()?, long.next()?];
+    let is_long = pair.iter().any(|(_, value)| value.abridged(SHORT + 1).len() > SHORT);
+    let is_cause = reason.blame == Blame::False && reason.because.is_empty();
+    (is_cause && is_long && long.next().is_none())
+        .then(|| Some((pair, first_difference(&pair[0].1, &pair[1].1, length)?)))?
 }
 
 /// Which part of a step refused it.
@@ -37,10 +87,17 @@ pub fn refused_by(refusal: &Refusal) -> &'static str {
     }
 }
 
-fn add(reason: &Reason, depth: usize, lines: &mut Vec<ReasonLine>) {
-    let formula = excerpt(&reason.span);
-    let values: Vec<String> =
-        reason.values.iter().map(|(name, value)| format!("{name} = {}", value.abridged(LONGEST_VALUE))).collect();
+fn add(reason: &Reason, depth: usize, length: usize, lines: &mut Vec<ReasonLine>) {
+    let formula = excerpt(&reason.span, length);
+    let mut values: Vec<String> =
+        reason.values.iter().map(|(name, value)| format!("{name} = {}", value_text(value, length))).collect();
+    if let Some(([(left_name, left), (right_name, right)], place)) = differing_pair(reason, length) {
+        let others = reason.values.iter().zip(values).filter(|((_, value), _)| value.is_scalar()).map(|(_, text)| text);
+        let [left, right] = around_difference([left, right], length);
+        let pair =
+            [format!("{left_name} = {left}"), format!("{right_name} = {right}"), format!("they first differ {place}")];
+        values = others.chain(pair).collect();
+    }
     let is_cause = reason.blame == Blame::False && reason.because.is_empty();
     let text = match reason.blame {
         Blame::False => format!("{formula} is false"),
@@ -65,10 +122,10 @@ fn add(reason: &Reason, depth: usize, lines: &mut Vec<ReasonLine>) {
             is_cause: false,
         }));
     }
-    reason.because.iter().for_each(|inner| add(inner, depth + 1, lines));
+    reason.because.iter().for_each(|inner| add(inner, depth + 1, length, lines));
 }
 
-fn excerpt(span: &Span) -> String {
+fn excerpt(span: &Span, length: usize) -> String {
     let text = Code::of(span).text().split_whitespace().collect::<Vec<_>>().join(" ");
-    super::table::cut(&text, LONGEST_FORMULA)
+    cut(&text, length)
 }

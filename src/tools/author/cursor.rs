@@ -10,7 +10,8 @@ use super::outline::Outline;
 use crate::output::report::changes::changes;
 use crate::witness::plan::{Item, ItemKind, LoadOptions, Witness};
 use crate::witness::script::Script;
-use crate::witness::seek::{self, Frontier, SeekOptions, Stepper};
+use crate::witness::seek::{self, SeekOptions};
+use crate::witness::stepper::{Frontier, Stepper};
 
 /// A statement that may stand wherever a step may.
 const MARKER: &str = "expect TRUE";
@@ -80,7 +81,7 @@ impl Reached {
         let position = witness.variants.iter().position(|each| Arc::ptr_eq(each, named)).unwrap_or(0);
         let mut stepper = Stepper::new(&witness.variants, position)?;
         let mut reached = Self { runs: stepper.start()?, stepper, items: 0, obstacle: None };
-        for statement in seek::statements(items) {
+        for statement in crate::witness::stepper::statements(items) {
             match reached.stepper.follow(reached.runs.clone(), statement) {
                 Ok(runs) if runs.steps > most_steps => break,
                 Ok(runs) => reached.runs = runs,
@@ -96,6 +97,11 @@ impl Reached {
 
     /// The steps that some run can take here. One with a few outcomes is listed once for each, with its `giving`.
     pub fn offers(&mut self) -> Result<Vec<Offer>> {
+        self.offers_of(None)
+    }
+
+    /// Those of one action, which may be an inner one, or else all.
+    pub fn offers_of(&mut self, action: Option<&str>) -> Result<Vec<Offer>> {
         let (variant, mut offers) = (self.stepper.variant(), IndexMap::new());
         let effects = |from: &State, to: &State| {
             let changed: Vec<String> =
@@ -103,13 +109,15 @@ impl Reached {
             if changed.is_empty() { vec!["nothing changes".to_owned()] } else { changed }
         };
         for from in self.runs.states().into_iter().take(MOST_RUNS_ASKED) {
-            for each in self.stepper.engine.moves(from)? {
-                let whole = self.stepper.call_text(&each.action, &each.arguments);
+            let engine = &mut self.stepper.engine;
+            engine.set_steps(self.runs.steps);
+            for each in if let Some(name) = action { engine.moves_of(name, from)? } else { engine.moves(from)? } {
+                let whole = self.stepper.call_text(&each.call.action, &each.call.arguments);
                 match &each.successors[..] {
                     [only] if !each.is_partial => drop(offers.entry(whole).or_insert_with(|| effects(from, only))),
                     few if few.len() <= MOST_OUTCOMES => {
                         for to in few {
-                            let line = self.stepper.line_between(from, to, (&each.action, &each.arguments));
+                            let line = self.stepper.line_between(from, to, (&each.call.action, &each.call.arguments));
                             offers.entry(line.unwrap_or(whole.clone())).or_insert_with(|| effects(from, to));
                         }
                     }

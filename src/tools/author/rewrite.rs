@@ -98,7 +98,7 @@ impl<'a> Rewriter<'a> {
     /// cannot be moved.
     fn outcomes_within(&self, items: &[Item], runs: &[Run]) -> Option<Vec<(Span, usize)>> {
         let (mut ends, mut count) = (Vec::new(), 0);
-        for statement in crate::witness::seek::statements(items) {
+        for statement in crate::witness::stepper::statements(items) {
             count += statement.len();
             ends.extend(
                 matches!(statement[0].kind, ItemKind::Step { .. } | ItemKind::While { .. }).then_some(count - 1),

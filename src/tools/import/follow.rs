@@ -1,7 +1,6 @@
 //! Follows every run of the spec that fits a trace, entry by entry.
 
 use base::{Error, Result};
-use eval::At;
 use indexmap::IndexMap;
 use system::interrupt;
 use value::{State, Value};
@@ -132,9 +131,8 @@ impl Follower<'_> {
 
     fn arrive(&mut self, layer: &mut Layer, state: State, from: usize, by: By, was_broken: bool) -> Result<()> {
         if layer.get(&state).is_none_or(|known| known.was_broken && !was_broken) {
-            let variant = self.actions.engine.variant.clone();
             // An invariant that cannot be evaluated here is left to the run of the script.
-            let broken = self.actions.engine.broken(&variant.checks, |check| &check.always, At::state(&state));
+            let broken = self.actions.engine.broken_in(&state, 0, &[]);
             let is_broken = broken.is_ok_and(|broken| !broken.is_empty());
             layer.insert(state, Arrival { from, by, is_broken, was_broken });
         }

@@ -25,7 +25,7 @@ use write::ScriptDraft;
 use crate::witness::check::Checker;
 use crate::witness::engine::VariantEngine;
 use crate::witness::plan::Witness;
-use crate::witness::seek::Stepper;
+use crate::witness::stepper::Stepper;
 use crate::witness::verdict::Verdict;
 
 pub struct Request<'a> {

@@ -27,8 +27,8 @@ pub fn call(actions: &mut Actions, from: &State, to: &State, entry: &Observed) -
         return Ok(Some(call));
     }
     let mut moves = actions.engine.moves(from)?.into_iter();
-    if let Some(found) = moves.find(|each| is_telling(&each.action) && each.successors.binary_search(to).is_ok()) {
-        return Ok(Some(Call { action: found.action, arguments: found.arguments }));
+    if let Some(found) = moves.find(|each| is_telling(&each.call.action) && each.successors.binary_search(to).is_ok()) {
+        return Ok(Some(Call { action: found.call.action, arguments: found.call.arguments }));
     }
     // A harness conjoins something to each action, such as a step counter, so that none is all of a step.
     let names: indexmap::IndexSet<&str> = sites.iter().map(|site| site.action.as_str()).collect();

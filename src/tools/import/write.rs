@@ -15,7 +15,7 @@ use super::{Import, Imported, Request, Trace, naming};
 use crate::witness::engine::VariantEngine;
 use crate::witness::plan::{Code, Outcome, Variant, code};
 use crate::witness::script::relocate::quoted_text;
-use crate::witness::seek::Stepper;
+use crate::witness::stepper::Stepper;
 use crate::witness::verdict::{Run, Verdict};
 
 const WIDTH: usize = 100;
@@ -147,7 +147,7 @@ impl<'a> ScriptDraft<'a> {
             own.map(|(name, value)| code![name, " = ", value.pretty(WIDTH - name.len().min(40))]).collect();
         let all: Vec<&State> = starts.initial.iter().filter(|_| starts.is_complete && !starts.is_custom).collect();
         let others = all.iter().copied().filter(|state| *state != start).collect();
-        let narrowing = Stepper::new(std::slice::from_ref(self.variant), 0)?.telling(start, others, &all, "");
+        let narrowing = Stepper::new(std::slice::from_ref(self.variant), 0)?.distinguishing(start, others, &all, "");
         if starts.is_custom {
             self.heading
                 .notes

@@ -15,8 +15,8 @@ pub fn text(mutants: &[Mutant]) -> String {
     let mut rows = vec![["", "action", "guard", "without it"].map(|name| (name.to_owned(), BOLD)).to_vec()];
     for mutant in mutants {
         let need = mutant.need();
-        let telling = mutant.trials.iter().filter(|trial| trial.notices() == (need == Need::Needed));
-        let told = telling.filter_map(|trial| {
+        let distinguishing = mutant.trials.iter().filter(|trial| trial.notices() == (need == Need::Needed));
+        let told = distinguishing.filter_map(|trial| {
             let file = trial.witness.file_name().unwrap_or_default().to_string_lossy();
             let message = trial.fault.as_ref()?.message().lines().next()?.replace('`', "");
             Some(cut(&format!("{file}: {}", message.split(", but ").next()?), 70))

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use base::Result;
+
 use super::project::FILE_NAME;
 use crate::host::files;
-use crate::witness::plan::{Description, LoadOptions, Witness};
+use crate::witness::plan::{Description, LoadOptions, ModelFiles, Witness};
 use crate::witness::script::{Evidence, Script};
 
 #[derive(Default)]
@@ -18,11 +20,7 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn of(path: &Path, load_options: &LoadOptions) -> Self {
-        let mut inputs = Self::default();
-        inputs.add(path);
-        let above =
-            files::real(path).ancestors().skip(1).map(|folder| folder.join(FILE_NAME)).find(|file| file.is_file());
-        inputs.files.extend(above);
+        let mut inputs = Self::beside(path);
         let witness = Script::read(&system::System, path, &load_options.limits).and_then(|script| {
             script.files.iter().for_each(|file| inputs.add(&file.path));
             for (_, evidence) in Description::of(&script).evidence {
@@ -32,11 +30,26 @@ impl Inputs {
             }
             Witness::load(script, load_options)
         });
+        inputs.with(witness)
+    }
+
+    pub fn of_model(config: &Path, model: Result<ModelFiles>, load_options: &LoadOptions) -> Self {
+        Self::beside(config).with(model.and_then(|model| model.load("explore", load_options)))
+    }
+
+    /// The file itself, and the project's settings above it.
+    fn beside(path: &Path) -> Self {
+        let path = files::real(path);
+        let above = path.ancestors().skip(1).map(|folder| folder.join(FILE_NAME)).find(|file| file.is_file());
+        Self { files: above.into_iter().chain([path]).collect(), is_complete: false }
+    }
+
+    fn with(mut self, witness: Result<Witness>) -> Self {
         match witness {
-            Ok(witness) => inputs.add_specs(&witness),
-            Err(error) => error.labels().iter().for_each(|label| inputs.add(&label.span.file.path)),
+            Ok(witness) => self.add_specs(&witness),
+            Err(error) => error.labels().iter().for_each(|label| self.add(&label.span.file.path)),
         }
-        inputs
+        self
     }
 
     fn add_specs(&mut self, witness: &Witness) {

@@ -6,11 +6,11 @@ pub mod paired;
 mod project;
 mod shards;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use base::{Error, Result};
 pub use inputs::Inputs;
-pub use project::Project;
+pub use project::{DeclaredModel, FILE_NAME, Project};
 use rayon::prelude::*;
 pub use shards::{Shard, Timings};
 
@@ -29,7 +29,13 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn apply(&self, mut scripts: Vec<PathBuf>, load_options: &LoadOptions) -> Result<Vec<PathBuf>> {
+    /// `inputs` gives the files on which one of them depends.
+    pub fn apply(
+        &self,
+        mut scripts: Vec<PathBuf>,
+        load_options: &LoadOptions,
+        inputs: &(dyn Fn(&Path) -> Inputs + Sync),
+    ) -> Result<Vec<PathBuf>> {
         if !self.tags.is_empty() || !self.tiers.is_empty() {
             scripts.retain(|path| {
                 Script::read(&system::System, path, &load_options.limits)
@@ -44,7 +50,7 @@ impl Selection {
         if let Some(revision) = &self.changed_since {
             let changed = git::changed_around(&scripts, revision)?;
             let is_affected = |path: &PathBuf| {
-                let inputs = Inputs::of(path, load_options);
+                let inputs = inputs(path);
                 !inputs.is_complete || !inputs.files.is_disjoint(&changed)
             };
             scripts = scripts.into_par_iter().filter(is_affected).collect();

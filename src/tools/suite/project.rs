@@ -1,4 +1,4 @@
-//! `tlawitness.toml`: a project's defaults, and which of its code each spec describes.
+//! `tlawitness.toml`: a project's defaults, what is declared of its models, and which of its code each spec describes.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU16;
@@ -21,6 +21,20 @@ pub struct Project {
     pub file: Option<Arc<SourceFile>>,
     pub defaults: Defaults,
     pub paired: Vec<Pair>,
+    /// By the path of a cfg, relative to the file.
+    pub models: BTreeMap<String, Spanned<DeclaredModel>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DeclaredModel {
+    pub outcome: String,
+    #[serde(default)]
+    pub violated: Vec<String>,
+    pub states: Option<u64>,
+    pub module: Option<PathBuf>,
+    /// False is `--no-deadlock`.
+    pub deadlock: Option<bool>,
 }
 
 /// Once read, each path is relative to the working folder.
@@ -57,7 +71,7 @@ impl Project {
     fn parse(file: Arc<SourceFile>) -> Result<Self> {
         let mut project: Self = toml::from_str(&file.text).map_err(|cause| {
             let error = Error::input(cause.message()).at(&file.span(cause.span().unwrap_or(0..0)));
-            error.help("this file has a [defaults] table and [[paired]] entries; `tlawitness paired --help` shows one")
+            error.help("this file has the tables [defaults] and [models], and [[paired]] entries; `tlawitness paired --help` shows one")
         })?;
         let Defaults { libraries, sources, timings, .. } = &mut project.defaults;
         for path in libraries.iter_mut().chain(sources.values_mut()).chain(timings) {

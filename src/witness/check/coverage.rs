@@ -12,7 +12,7 @@ use tla::{Expr, ExprKind, Unary};
 use value::State;
 
 use crate::witness::engine::VariantEngine;
-use crate::witness::plan::{Outcome, Term, Variant};
+use crate::witness::plan::{MarkKind, Outcome, Term, Variant};
 use crate::witness::record::Extent;
 use crate::witness::verdict::{Run, Untested};
 
@@ -111,7 +111,14 @@ impl Coverage {
             }));
         }
         let has_fired = |at: usize| self.actions[at].fired.load(Relaxed);
-        let silent = self.silent().map(|at| &self.actions[at]).filter(|action| action.parent.is_none_or(has_fired));
+        let silent = self.silent().map(|at| &self.actions[at]);
+        let is_off = |name: &str| {
+            let marks = run.plan.search().into_iter().flat_map(|(_, requirements)| requirements);
+            marks
+                .into_iter()
+                .any(|mark| matches!(mark.kind, MarkKind::Forbid(watch) if run.plan.watches[watch].text == name))
+        };
+        let silent = silent.filter(|action| action.parent.is_none_or(has_fired) && !is_off(&action.name));
         untested.extend(silent.map(|Action { name, span, .. }| Untested {
             what: format!("{name} never fires"),
             span: span.clone(),
@@ -127,7 +134,7 @@ impl Coverage {
 
     fn unrequired(&self, run: &Run) -> Option<Error> {
         let findings = &run.search.as_ref()?.findings;
-        if !run.plan.search()?.1.is_empty() || !run.failures.is_empty() {
+        if !run.plan.search()?.1.is_empty() || !run.failures.is_empty() || self.variant.is_model_check {
             return None;
         }
         // Another engine or machine walks otherwise.
@@ -150,7 +157,7 @@ impl Coverage {
 /// Each once, without `next` itself, and without those that can only stutter.
 fn actions(engine: &VariantEngine) -> Vec<Action> {
     let (variant, mut actions) = (&engine.variant, Vec::<Action>::new());
-    let named = variant.named_actions();
+    let named = variant.action_cases();
     let primes = |expr: &Expr| matches!(&*expr.kind, ExprKind::Unary(Unary::Prime, _));
     for (position, action) in named.iter().enumerate() {
         let is_all = action.name == variant.next.code.text() && named.iter().any(|case| case.parent == Some(position));
@@ -159,7 +166,13 @@ fn actions(engine: &VariantEngine) -> Vec<Action> {
         let any_step = any_step.filter(|term| variant.reaches(&[&term.expr], primes));
         let Some(any_step) = any_step.and_then(|term| engine.model.compile(&term.expr).ok()) else { continue };
         let parent = action.parent.and_then(|parent| actions.iter().position(|known| known.name == named[parent].name));
-        let span = variant.spec.lookup(&action.name).map_or(action.span.clone(), |found| found.symbol.span.clone());
+        let site = || variant.sites().iter().find(|site| site.action == action.name).map(|site| site.span.clone());
+        let span = variant
+            .spec
+            .lookup(&action.name)
+            .map(|found| found.symbol.span.clone())
+            .or_else(site)
+            .unwrap_or(variant.span.clone());
         actions.push(Action { name: action.name.clone(), span, parent, any_step, fired: AtomicBool::new(false) });
     }
     actions
@@ -189,10 +202,18 @@ pub fn warn(runs: &mut [Run], variants: usize) {
             (None, Outcome::Holds | Outcome::Violates) => "after the last step",
             (None, _) => "after the last step that is taken",
         };
-        let help = demand.map_or("a pass says nothing of this part".into(), |demand| {
-            format!("a pass says nothing of this part; to insist on it, add {place}:\n  {only}require {demand}")
+        let is_model_check = first.plan.variant.is_model_check;
+        let help = demand.filter(|_| !is_model_check).map_or("a pass says nothing of this part".into(), |demand| {
+            let off = if demand.starts_with("fires") {
+                format!("\nor, if it is off on purpose:\n  {only}require never {demand}")
+            } else {
+                String::new()
+            };
+            format!("a pass says nothing of this part; to insist on it, add {place}:\n  {only}require {demand}{off}")
         });
-        let warning = Error::input(format!("{what} in {}", listed(&|run| format!("`{}`", run.plan.name()))));
+        let runs_named =
+            if is_model_check { "the model".to_owned() } else { listed(&|run| format!("`{}`", run.plan.name())) };
+        let warning = Error::input(format!("{what} in {runs_named}"));
         let warning = warning.at(&span).help(help);
         positions.iter().for_each(|&at| runs[at].warnings.push(warning.clone()));
     }

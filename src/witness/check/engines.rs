@@ -45,7 +45,7 @@ impl Engines {
     }
 
     /// Whether this TLC is too old for the spec, or cannot read it.
-    fn tlc_cannot_take(&self, error: &Error) -> bool {
+    pub(super) fn tlc_cannot_take(&self, error: &Error) -> bool {
         error.kind() == ErrorKind::Unsupported || self.tlc.as_ref().is_ok_and(|tlc| tlc.cannot_read(error))
     }
 }
@@ -56,6 +56,7 @@ impl Checker {
         let mut engine = engine.or_else(|| VariantEngine::new(&plan.variant).ok());
         let coverage = engine.as_mut().map(|engine| Coverage::new(engine, &run));
         self.search(witness, &mut run, engine.as_mut(), coverage.as_ref())?;
+        super::because::check(engine.as_mut(), &mut run)?;
         if let Some((mut engine, coverage)) = engine.zip(coverage) {
             coverage.conclude(&mut run);
             explain::explain(&mut engine, &mut run);
@@ -74,7 +75,17 @@ impl Checker {
                 VariantEngine::new(&plan.variant).and_then(|new| engine.insert(new).replay(plan)).map_err(offer_tlc)?,
             );
         }
-        let on_tlc = match (self.engines.choice, self.replay_on_tlc(witness, plan)) {
+        // Where plain TLC will search the user's own model, a run of TLC for the initial states alone would add nothing.
+        let is_left_to_search = plan.variant.is_model_check
+            && plan.variant.plain_config.is_some()
+            && embedded
+                .as_ref()
+                .is_some_and(|graph| !graph.is_empty() && graph.iter().all(|(.., node)| node.facts.broken.is_empty()));
+        let replayed = self.engines.tlc.as_ref().map_err(Error::clone).and_then(|tlc| match is_left_to_search {
+            true => tlc.check_reads(&plan.variant).map(|()| None),
+            false => self.replay_on_tlc(&**tlc, witness, plan).map(Some),
+        });
+        let on_tlc = match (self.engines.choice, replayed) {
             (_, Ok(graph)) => Some(graph),
             (Choice::Embedded, _) => {
                 notes.push("not confirmed by TLC".to_owned());
@@ -91,18 +102,17 @@ impl Checker {
             }
             (_, Err(error)) => return Err(error),
         };
-        if let (Some(embedded), Some(on_tlc)) = (&embedded, &on_tlc) {
+        if let (Some(embedded), Some(Some(on_tlc))) = (&embedded, &on_tlc) {
             verdict::check_agreement(plan, embedded, on_tlc)?;
         }
         let engines = [embedded.as_ref().map(|_| Engine::Embedded), on_tlc.as_ref().map(|_| Engine::Tlc)];
-        let graph = embedded.or(on_tlc).unwrap_or_default();
+        let graph = embedded.or(on_tlc.flatten()).unwrap_or_default();
         let mut run = Run::judge(plan.clone(), graph, engines.into_iter().flatten().collect())?;
         run.notes = notes;
         Ok((run, engine))
     }
 
-    fn replay_on_tlc(&self, witness: &Witness, plan: &Plan) -> Result<RunGraph> {
-        let tlc = self.engines.tlc.as_ref().map_err(Clone::clone)?;
+    fn replay_on_tlc(&self, tlc: &dyn Oracle, witness: &Witness, plan: &Plan) -> Result<RunGraph> {
         let (log, name) = (self.log_path(witness, plan, ""), plan.name());
         (self.progress)(&format!("{name}: starting TLC"));
         let tlc_options = TlcOptions { timeout: self.timeout.or(Some(STEPS_TIMEOUT)), log: log.as_deref() };

@@ -1,5 +1,6 @@
 //! From a script to its verdict: plans it, has the engines run it, and has the records judged.
 
+mod because;
 mod counterexample;
 mod coverage;
 mod engines;
@@ -22,7 +23,7 @@ pub use pictures::sketches;
 use rayon::prelude::*;
 pub use seed::Handwritten;
 
-use crate::witness::plan::{LoadOptions, Plan, Witness};
+use crate::witness::plan::{LoadOptions, ModelFiles, Plan, Witness};
 use crate::witness::seek::{self, SeekOptions};
 use crate::witness::verdict::{self, Run, Verdict};
 
@@ -79,6 +80,11 @@ impl Checker {
         Ok(Arc::new(witness))
     }
 
+    /// The model as a witness whose only statement is the search.
+    pub fn load_model(&self, model: &ModelFiles, search: &str) -> Result<Arc<Witness>> {
+        model.load(search, &self.load_options).map(Arc::new)
+    }
+
     pub fn seek_options(&self) -> SeekOptions<'_> {
         SeekOptions { pool: &self.pool, budget: None, cache: None, progress: &self.progress }
     }
@@ -86,7 +92,7 @@ impl Checker {
     pub fn check(&self, witness: Arc<Witness>) -> Result<Verdict> {
         let (wanted, others) = self.plans(&witness)?;
         let mut runs = self.run_all(&witness, &wanted)?;
-        runs.par_iter().map(pictures::try_out).collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
+        runs.par_iter_mut().map(pictures::try_out).collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
         let mut failures = verdict::check_evidence(&witness, self.requires_evidence);
         for (route, runs) in
             witness.routes.iter().zip(runs.chunk_by_mut(|left, right| left.plan.branch == right.plan.branch))

@@ -7,10 +7,13 @@ use std::time::Duration;
 use base::{Error, Result};
 use value::State;
 
-use crate::witness::plan::{Plan, SearchRequest};
+use crate::witness::plan::{Plan, SearchRequest, Variant};
 use crate::witness::record::{Findings, RunGraph};
 
 pub trait Oracle: Any + Send + Sync {
+    /// Fails if it is too old for the spec.
+    fn check_reads(&self, variant: &Variant) -> Result<()>;
+
     /// Follows every run of the scripted steps. `progress` hears the number of steps taken.
     fn replay(&self, plan: &Plan, options: TlcOptions, progress: &dyn Fn(usize)) -> Result<RunGraph>;
 

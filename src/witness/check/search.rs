@@ -47,6 +47,18 @@ impl Checker {
         let objection = symmetry.and_then(|symmetry| symmetry::objection(&plan, symmetry, engine.as_deref_mut()));
         let mut request = SearchRequest::new(&plan, settings, starts, symmetry.filter(|_| objection.is_none()));
         run.notes.extend(objection.map(|why| format!("the cfg's SYMMETRY is dropped: {why}")));
+        let joined = plan.joined_to_view();
+        run.notes.extend((!joined.is_empty()).then(|| {
+            format!("the script's own lines depend on {}, which the cfg's VIEW now includes", joined.join(", "))
+        }));
+        let steps: Vec<usize> = run.search_starts().into_iter().map(|node| run.graph.visit(node).steps).collect();
+        request.steps_before = steps.first().copied().unwrap_or_default();
+        if steps.first() != steps.last() && request.reads_level() {
+            let error = Error::unsupported(
+                r#"the search starts after runs of different lengths, so `TLCGet("level")` has no one value"#,
+            );
+            return Err(run.at_search(error).help("add a `giving` or `where` so that the loop above has one length"));
+        }
         request.known.clone_from(&run.ending.violated);
         let attempt = |request, suffix, coverage, run: &mut Run, engine: Option<&mut VariantEngine>| {
             let attempt =
@@ -74,6 +86,11 @@ impl Checker {
         run.judge_through(watch, &control.settled());
         Ok(())
     }
+}
+
+fn keep_only(run: &mut Run, engine: Engine, note: &str) {
+    run.engines.retain(|each| *each == engine);
+    run.notes.push(note.to_owned());
 }
 
 /// The states at the script's end, and the faults that lie in them.
@@ -104,39 +121,53 @@ impl Attempt<'_> {
         if !run.engines.contains(&Engine::Tlc) {
             return Ok(embedded);
         }
-        let mut only = |engine: Engine, note: &str| {
-            run.engines.retain(|each| *each == engine);
-            run.notes.push(note.to_owned());
-        };
         let is_long = embedded.extent == Extent::Budget || embedded.distinct > MOST_CONFIRMED_UNASKED;
         if is_long && checker.engines.choice == Choice::Auto {
-            only(
-                Engine::Embedded,
-                "TLC took the steps, but did not repeat so long a search; `--engine both` has it do so",
-            );
+            keep_only(run, Engine::Embedded, "TLC did not repeat so long a search; `--engine both` has it do so");
             return Ok(embedded);
         }
         (self.started, self.coverage) = (checker.load_options.host.now(), None);
-        let on_tlc = self.on_tlc(None).map_err(|error| match error.kind() {
-            ErrorKind::BadInput => engines::only_tlc_fails(&error),
-            _ => error,
-        })?;
+        let on_tlc = match self.on_tlc(None) {
+            Err(error) if checker.engines.choice == Choice::Auto && checker.engines.tlc_cannot_take(&error) => {
+                keep_only(run, Engine::Embedded, &format!("not confirmed by TLC: {}", error.message()));
+                return Ok(embedded);
+            }
+            Err(error) if error.kind() == ErrorKind::BadInput && !checker.engines.tlc_cannot_take(&error) => {
+                return Err(engines::only_tlc_fails(&error));
+            }
+            other => other?,
+        };
         // Under both, TLC takes the least permutation of the whole state, which may not be the least of its view.
         let counts_agree = request.symmetry.is_none() || request.plan.variant.bounds.view.is_none();
-        verdict::check_search_agreement(request.plan, &embedded, &on_tlc, counts_agree)?;
+        verdict::check_search_agreement(
+            request.plan,
+            &embedded,
+            &on_tlc,
+            counts_agree,
+            request.plain_config().is_some(),
+        )?;
+        let is_known = |(fault, _): &(Fault, _)| embedded.found.iter().any(|(known, _)| known == fault);
+        if request.plain_config().is_some() && !embedded.found.is_empty() && !on_tlc.found.iter().all(is_known) {
+            keep_only(
+                run,
+                Engine::Embedded,
+                "TLC stopped at another fault of this model, and so does not confirm this one",
+            );
+            return Ok(embedded);
+        }
         let merit = |findings: &Findings| {
             let is_answered = findings.extent == Extent::Stopped;
-            let has_started = findings.extent != Extent::Budget || findings.distinct > 1;
+            let has_started = findings.extent != Extent::Budget || run.has_left_starts(findings);
             (is_answered, !findings.found.is_empty(), findings.extent == Extent::Complete, has_started)
         };
         Ok(match merit(&embedded).cmp(&merit(&on_tlc)) {
             std::cmp::Ordering::Equal => embedded,
             std::cmp::Ordering::Greater => {
-                only(Engine::Embedded, "TLC's own search did not get as far, and does not confirm this");
+                keep_only(run, Engine::Embedded, "TLC's own search did not get as far, and does not confirm this");
                 embedded
             }
             std::cmp::Ordering::Less => {
-                only(Engine::Tlc, "the embedded engine's own search did not get as far");
+                keep_only(run, Engine::Tlc, "the embedded engine's own search did not get as far");
                 on_tlc
             }
         })

@@ -1,6 +1,5 @@
 //! Whether a search may use the cfg's `SYMMETRY`, which the script's own checks need not respect.
 
-use base::Span;
 use eval::At;
 use rustc_hash::FxHashSet;
 use tla::{Bound, Expr, ExprKind, Level, Symbol, SymbolId};
@@ -16,24 +15,9 @@ pub fn objection(plan: &Plan, symmetry: &Term, engine: Option<&mut VariantEngine
         return Some("the embedded evaluator cannot tell whether the script respects it".into());
     };
     let mut walk = Walk { engine, permutations, met: FxHashSet::default() };
-    let name = own_formulas(plan).iter().find_map(|expr| walk.singles_out(expr))?;
-    Some(format!("the script's own checks name {name}"))
-}
-
-/// What the script, and not the cfg, has the search check, bound or record.
-fn own_formulas(plan: &Plan) -> Vec<Expr> {
-    let variant = &plan.variant;
-    let is_own = |span: &Span| variant.places.config.as_ref() != Some(&span.file.path);
-    let checks = variant.checks.iter().filter(|check| is_own(&check.span));
-    let checks = checks.flat_map(|check| check.always.iter().chain(&check.step));
-    let constraints = variant.bounds.constraints.iter().filter(|constraint| is_own(&constraint.span()));
-    let through = plan.declared.as_ref().and_then(|declared| declared.through);
-    let watches = plan.watches.iter().enumerate().filter(|(at, watch)| watch.until.is_none() || through == Some(*at));
-    let ghosts = variant.ghosts.iter().map(|ghost| ghost.update.clone());
-    let mut formulas: Vec<Expr> = checks.chain(constraints).map(|term| term.expr.clone()).collect();
-    formulas.extend(ghosts.filter_map(|update| Some(Term::new(&variant.spec, update).ok()?.expr)));
-    formulas.extend(watches.map(|(_, watch)| watch.term.expr.clone()));
-    formulas
+    let additions = plan.additions();
+    let name = additions.tests.iter().chain(&additions.definitions).find_map(|expr| walk.singles_out(expr))?;
+    Some(format!("the script's own lines name {name}"))
 }
 
 struct Walk<'a> {
@@ -51,10 +35,25 @@ impl Walk<'_> {
                 let substituted = hops.filter_map(|(_, by)| self.singles_out(by)).next();
                 substituted.or_else(|| self.in_symbol(&reference.symbol))
             }
+            // One that picks by the order of model values singles a value out without a name.
+            ExprKind::Choose(..) => {
+                let constant = self
+                    .engine
+                    .model
+                    .compile(expr)
+                    .and_then(|formula| self.engine.evaluator.value(&formula, At::default()));
+                let is_scripted = self.engine.variant.spec.root().file.path == expr.span.file.path;
+                constant.map_or(is_scripted, |value| self.is_moved(&value)).then(|| "a value by CHOOSE".to_owned())
+            }
             _ => None,
         };
         expr.each_child(|child| found = found.take().or_else(|| self.singles_out(child)));
         found
+    }
+
+    fn is_moved(&self, value: &Value) -> bool {
+        let mut each = self.permutations.as_set().unwrap_or_default().iter().filter_map(Value::as_function);
+        each.any(|permutation| value.permuted(permutation) != *value)
     }
 
     fn in_symbol(&mut self, symbol: &Symbol) -> Option<String> {
@@ -67,8 +66,7 @@ impl Walk<'_> {
         let alone = (is_in_scope && symbol.parameters.is_empty()).then(|| Term::new(spec, code![symbol.name]).ok());
         let constant = alone.flatten().filter(|term| spec.level(&term.expr) == Level::Constant);
         if let Some(value) = constant.and_then(|term| self.engine.value(&term, At::default()).ok()) {
-            let mut each = self.permutations.as_set()?.iter().filter_map(Value::as_function);
-            return each.any(|permutation| value.permuted(permutation) != value).then(|| symbol.name.to_string());
+            return self.is_moved(&value).then(|| symbol.name.to_string());
         }
         let binding = variant.bindings.iter().rfind(|binding| binding.name.name == symbol.name);
         let replacement = binding.and_then(|binding| match &binding.to {

@@ -33,9 +33,10 @@ impl VariantEngine {
         let (of_states, of_steps) = request.bounds();
         let mut all = |terms: Vec<&Term>| terms.into_iter().map(|term| self.formula(term)).collect::<Result<Vec<_>>>();
         (formulas.constraints, formulas.action_constraints) = (all(of_states)?, all(of_steps)?);
-        formulas.view = variant.view().map(|view| self.compile(view)).transpose()?;
+        formulas.view = request.view.clone().map(|view| self.compile(view)).transpose()?;
         search.symmetry = request.symmetry.map(|symmetry| self.value(symmetry, At::default())).transpose()?;
         (search.deadlock, search.depth, search.budget) = (request.deadlock, request.depth, request.budget);
+        formulas.first_level = request.steps_before + 1;
         let strategy: &dyn Strategy = request.walks.as_ref().map_or(&BreadthFirst, |simulation| simulation);
 
         let mut watcher = Watcher { variant, observer, watches: Vec::new() };

@@ -1,10 +1,12 @@
 //! The embedded engine set up for one variant, which evaluates the planner's terms.
 
+mod actions;
+#[cfg(test)]
 mod configured;
 mod explore;
 pub mod hunt;
-mod moves;
 mod replay;
+mod stepping;
 mod system;
 #[cfg(test)]
 mod tests;
@@ -12,10 +14,10 @@ mod tests;
 use std::sync::Arc;
 
 use ::search::{Search, SearchResult, Strategy, WorkerPool};
+pub use actions::{Action, ActionCall, Move, call_text};
 use base::Result;
 use eval::Reason;
 use eval::{At, Evaluator, Formula, Model};
-pub use moves::{Move, call_text};
 use rustc_hash::FxHashMap;
 use tla::Expr;
 use value::{State, Value};
@@ -29,7 +31,7 @@ pub struct VariantEngine {
     pub evaluator: Evaluator,
     /// By the address of the expression, which is kept so that no other can take it.
     formulas: FxHashMap<usize, (Expr, Formula)>,
-    actions: Option<Arc<[moves::Compiled]>>,
+    actions: actions::ActionTable,
     /// One for each worker, kept so that the next search starts with their memo tables.
     pub search_evaluators: Vec<Evaluator>,
 }
@@ -44,7 +46,7 @@ impl VariantEngine {
             evaluator,
             model,
             formulas: FxHashMap::default(),
-            actions: None,
+            actions: Default::default(),
             search_evaluators: Vec::new(),
         })
     }
@@ -88,11 +90,6 @@ impl VariantEngine {
     pub fn is_enabled(&mut self, term: &Term, state: &State) -> Result<bool> {
         let formula = self.formula(term)?;
         self.evaluator.enabled(&formula, At::state(state))
-    }
-
-    pub fn successors(&mut self, term: &Term, state: &State) -> Result<Vec<State>> {
-        let formula = self.formula(term)?;
-        self.evaluator.successors(&formula, At::state(state))
     }
 
     pub fn why_false(&mut self, term: &Term, at: At) -> Option<Reason> {

@@ -1,13 +1,10 @@
 //! Following every run of a plan on the embedded engine.
 
-use std::ops::ControlFlow;
-
 use base::{Error, Result};
 use eval::At;
-use value::State;
 
 use super::VariantEngine;
-use crate::witness::plan::{Check, MarkKind, Plan, Term, Transition};
+use crate::witness::plan::{MarkKind, Plan, Transition};
 use crate::witness::record::{Edge, Facts, RunGraph, RunPosition};
 
 impl VariantEngine {
@@ -19,7 +16,6 @@ impl VariantEngine {
         while node < graph.len() {
             self.evaluator.poll()?;
             let visit = graph.visit(node).clone();
-            self.evaluator.set_level(visit.steps + 1);
             let facts = self.facts(plan, &visit).map_err(|error| blame_arrival(plan, &graph, node, error))?;
             let is_broken = !facts.broken.is_empty();
             graph.describe(node, facts);
@@ -31,30 +27,25 @@ impl VariantEngine {
     }
 
     fn start(&mut self, plan: &Plan, graph: &mut RunGraph) -> Result<()> {
-        let variant = &plan.variant;
-        let (init, mut states) = (self.formula(&variant.init)?, Vec::new());
-        self.evaluator.set_level(1);
-        self.evaluator.each_initial_state(&init, &mut collect(&mut states, variant.limits.max_runs))?;
-        for state in states {
-            let broken_on_entry = self.broken(&variant.checks, |check| &check.initial, At::state(&state))?;
+        let limits = plan.replay_limits();
+        for state in self.initial_states(limits.max_runs)? {
+            let broken_on_entry = self.broken_by_start(&state)?;
             let visit = RunPosition { steps: 0, point: 0, rounds: vec![0; plan.loop_depth], state, broken_on_entry };
-            graph.meet(visit, None, &variant.limits)?;
+            graph.meet(visit, None, &limits)?;
         }
         Ok(())
     }
 
     fn facts(&mut self, plan: &Plan, visit: &RunPosition) -> Result<Facts> {
         let (variant, at) = (&plan.variant, At::state(&visit.state));
-        let mut facts = Facts { broken: self.broken(&variant.checks, |check| &check.always, at)?, ..Facts::default() };
-        facts.broken.extend(&visit.broken_on_entry);
-        facts.broken.sort_unstable();
-        facts.broken.dedup();
+        let broken = self.broken_in(&visit.state, visit.steps, &visit.broken_on_entry)?;
+        let mut facts = Facts { broken, ..Facts::default() };
         facts.deadlocked =
             plan.checks_deadlock && facts.broken.is_empty() && !self.is_enabled(&variant.next, &visit.state)?;
         for (position, mark) in plan.points[visit.point].marks.iter().enumerate() {
             let is_met = match &mark.kind {
                 MarkKind::Expect(term) => self.truth(term, at),
-                MarkKind::Cannot(step, _) => self.is_enabled(&step.term, &visit.state).map(|enabled| !enabled),
+                MarkKind::Cannot(step, _) => self.is_enabled(step.evaluated(), &visit.state).map(|enabled| !enabled),
                 _ => continue,
             };
             if !is_met.map_err(|error| mark.place.blame(error, "while checking this"))? {
@@ -73,19 +64,13 @@ impl VariantEngine {
         is_broken: bool,
         graph: &mut RunGraph,
     ) -> Result<()> {
-        let (variant, limits) = (&plan.variant, &plan.variant.limits);
+        let limits = &plan.variant.limits;
         let mut onward = visit.clone();
         match &plan.points[visit.point].transition {
             Transition::Step { step, to, .. } if !is_broken => {
-                let (formula, mut states) = (self.formula(&step.term)?, Vec::new());
-                self.evaluator.each_successor(
-                    &formula,
-                    At::state(&visit.state),
-                    &mut collect(&mut states, limits.max_runs),
-                )?;
-                for state in states {
+                for state in self.step_successors(step, &visit.state, visit.steps)? {
                     let at = At::step(&visit.state, &state);
-                    let broken_on_entry = self.broken(&variant.checks, |check| &check.step, at)?;
+                    let broken_on_entry = self.broken_by_step(&visit.state, &state, visit.steps)?;
                     let edge = Edge { node, fired: self.watched(plan, visit.point, at)? };
                     let rounds = visit.rounds.clone();
                     graph.meet(
@@ -111,19 +96,6 @@ impl VariantEngine {
         graph.meet(onward, Some(Edge { node, fired: Vec::new() }), limits).map(drop)
     }
 
-    /// The positions of the checks of which this part is false.
-    pub fn broken(&mut self, checks: &[Check], part: fn(&Check) -> &Option<Term>, at: At) -> Result<Vec<usize>> {
-        let mut broken = Vec::new();
-        for (position, check) in checks.iter().enumerate() {
-            if let Some(term) = part(check)
-                && !self.truth(term, at).map_err(|error| error.label(&check.span, "while checking this"))?
-            {
-                broken.push(position);
-            }
-        }
-        Ok(broken)
-    }
-
     fn watched(&mut self, plan: &Plan, point: usize, at: At) -> Result<Vec<usize>> {
         let mut met = Vec::new();
         for (number, watch) in plan.watches_at(point, at.next.is_some()) {
@@ -132,17 +104,6 @@ impl VariantEngine {
             }
         }
         Ok(met)
-    }
-}
-
-/// Gathers distinct states, and stops at one too many, which the record then refuses.
-fn collect(states: &mut Vec<State>, limit: usize) -> impl FnMut(State) -> ControlFlow<()> {
-    let mut seen = rustc_hash::FxHashSet::default();
-    move |state| {
-        if seen.insert(state.clone()) {
-            states.push(state);
-        }
-        if states.len() > limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 }
 

@@ -19,12 +19,21 @@ pub struct Context<'a> {
     pub replaced: &'a [Replaced],
     /// The `spec` line.
     pub line: &'a Span,
+    /// Whether the cfg alone says what the behaviour is, as it does for TLC.
+    pub is_model_check: bool,
 }
 
 impl Context<'_> {
     /// `init` and `next` are the script's lines, where it has them.
     pub fn behaviour(&self, init: Option<Code>, next: Option<Code>) -> Result<Behaviour> {
-        let (config_init, config_next) = self.configured()?;
+        let (config_init, config_next) =
+            if init.is_some() && next.is_some() { (None, None) } else { self.configured()? };
+        if self.is_model_check
+            && self.config.specification.is_none()
+            && (config_init.is_none() || config_next.is_none())
+        {
+            return self.no_behaviour();
+        }
         let (init, own_init) = self.choose("init", "Init", init, config_init)?;
         let (next, own_next) = self.choose("next", "Next", next, config_next)?;
         if self.spec.level(&init.expr) > Level::State {
@@ -39,12 +48,38 @@ impl Context<'_> {
         Ok(Behaviour { init, next, from_init })
     }
 
+    /// TLC takes a cfg without a behaviour only for a spec that has nothing but assumptions.
+    fn no_behaviour(&self) -> Result<Behaviour> {
+        let Config { init, next, invariants, properties, .. } = self.config;
+        if init.is_some()
+            || next.is_some()
+            || !invariants.is_empty()
+            || !properties.is_empty()
+            || !self.spec.variables().is_empty()
+        {
+            let error = Error::input("the cfg does not say what the behaviour is").at(self.line);
+            return Err(error.help("it needs SPECIFICATION, or both INIT and NEXT"));
+        }
+        let never = Term::new(self.spec, code!["FALSE"].written_at(self.line))?;
+        Ok(Behaviour { init: never.clone(), next: never, from_init: true })
+    }
+
     fn configured(&self) -> Result<(Option<Code>, Option<Code>)> {
         let named = |word: &Option<Word>| word.as_ref().map(|word| Code::of(&word.span));
         let Some(Word { span, .. }) = &self.config.specification else {
             return Ok((named(&self.config.init), named(&self.config.next)));
         };
         let parts = self.spec.temporal_parts(&Term::new(self.spec, Code::of(span))?.expr, self.bindings)?;
+        if let Some(always) = parts.always.first() {
+            let error = Error::input(format!("TLC cannot take the conjunct `[]{}` of this specification", always.text));
+            return Err(error
+                .at(span)
+                .help("conjoin the predicate to the initial predicate and, primed, to the next-state action"));
+        }
+        if parts.quantified {
+            let error = Error::input(r"this specification has a `[][A]_v` under a `\A`, which TLC cannot take");
+            return Err(error.at(span).help("move the quantifier into the action"));
+        }
         let all = |texts: Vec<&String>| {
             (!texts.is_empty()).then(|| Code::all(texts.iter().map(|text| code![text])).written_at(span))
         };

@@ -7,7 +7,10 @@ use super::bindings::unknown;
 use super::declared::Declared;
 use super::{Code, Term, code};
 
-/// An invariant has `always` alone. A property has any of the three parts.
+/// What `unchecked` takes for the deadlock check of a cfg.
+pub const DEADLOCK: &str = "deadlock";
+
+/// An invariant has `always` alone, and a postcondition `after_search`. A property has any of the three parts.
 #[derive(Debug)]
 pub struct Check {
     pub name: Name,
@@ -20,6 +23,7 @@ pub struct Check {
     pub always: Option<Term>,
     /// `[A]_v`
     pub step: Option<Term>,
+    pub after_search: Option<Term>,
 }
 
 /// Those that are checked, and the names of those that are left out.
@@ -58,6 +62,7 @@ pub fn gather(
             initial: None,
             always: None,
             step: None,
+            after_search: None,
         };
         if is_property {
             add_parts(&mut check, &term, declared.properties.contains(&&name), spec, bindings)?;
@@ -68,6 +73,27 @@ pub fn gather(
             check.always = Some(term);
         }
         checks.push(check);
+    }
+    for Word { name, span } in config.postcondition.iter().filter(|word| !unchecked.contains(&word.name)) {
+        if spec.lookup(name).is_none() {
+            return Err(unknown("postcondition", name, span, spec));
+        }
+        let term = Term::new(spec, Code::of(span))?;
+        if spec.level(&term.expr) > Level::Constant {
+            let error = Error::input(format!("the postcondition `{name}` reads a variable")).at(span);
+            return Err(error.help("it is evaluated after the search, where there is no state"));
+        }
+        let (name, span, (initial, always, step)) = (name.clone(), span.clone(), Default::default());
+        checks.push(Check {
+            name,
+            span,
+            is_property: false,
+            quantified: false,
+            initial,
+            always,
+            step,
+            after_search: Some(term),
+        });
     }
     Ok((checks, unchecked))
 }

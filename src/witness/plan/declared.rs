@@ -68,6 +68,14 @@ impl<'a> Declared<'a> {
         Ok(declared)
     }
 
+    /// Whether the script leaves the cfg's model as it is, apart from what it leaves unchecked.
+    pub fn adds_nothing(&self) -> bool {
+        let lists = [&self.values, &self.defines, &self.invariants, &self.properties, &self.constraints];
+        lists.iter().all(|list| list.is_empty())
+            && (self.bindings.len(), self.ghosts.len(), self.init, self.next) == (0, 0, None, None)
+            && !self.binds_remaining
+    }
+
     fn keyed(
         &mut self,
         lines: impl Iterator<Item = (&'a Span, &'a Declaration)>,

@@ -69,7 +69,7 @@ impl Places {
         places.search.extend(load_options.libraries.iter().cloned());
         // A `define` may instantiate a module that lies beside the script.
         let beside_script = folder_of(&spec.span.file.path).to_owned();
-        if !places.search.contains(&beside_script) {
+        if !places.search.contains(&beside_script) && !spec.span.file.is_generated() {
             places.search.push(beside_script);
         }
         places.config = declared.config.map(|config| places.path(config, &pins, load_options)).transpose()?;

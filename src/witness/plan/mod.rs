@@ -10,9 +10,11 @@ mod definitions;
 mod description;
 mod locate;
 mod macros;
+mod model;
 mod names;
 mod points;
 pub mod range;
+mod reductions;
 mod rewrite;
 mod root;
 mod search;
@@ -23,13 +25,13 @@ mod variant;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use actions::NamedAction;
 use base::{Error, Host, Limits, Result, SourceFile, Span, did_you_mean};
 pub use checks::Check;
 pub(crate) use code::code;
 pub use code::{Code, Piece};
 pub use description::Description;
 pub use locate::{Pin, Sources};
+pub use model::ModelFiles;
 pub use points::{Declared, Mark, MarkKind, Plan, Planner, Transition, Watch};
 use rayon::prelude::*;
 pub use rewrite::names_in;
@@ -81,10 +83,19 @@ impl LoadOptions {
 
 impl Witness {
     pub fn load(script: Script, load_options: &LoadOptions) -> Result<Self> {
+        Self::load_as(script, load_options, false)
+    }
+
+    /// See [`Variant::is_model_check`].
+    pub fn is_model_check(&self) -> bool {
+        self.variants[0].is_model_check
+    }
+
+    fn load_as(script: Script, load_options: &LoadOptions, is_model_check: bool) -> Result<Self> {
         let words = Arc::new(names::Words::of(&script));
         let load = |name: &str, header: &Span, own| {
             let declared = declared::Declared::merge(script.declarations(), script::declarations(own))?;
-            Variant::load(name.into(), header, &declared, &words, load_options).map(Arc::new)
+            Variant::load(name.into(), header, &declared, &words, load_options, is_model_check).map(Arc::new)
         };
         let blocks: Vec<_> = (script.statements.iter())
             .filter_map(
@@ -160,8 +171,10 @@ impl Witness {
         let blocks = self.script.statements.iter().flat_map(|statement| script::declarations(&statement.body));
         for (_, declaration) in self.script.declarations().chain(blocks) {
             let Declaration::Unchecked(names) = declaration else { continue };
-            let is_unknown =
-                |name: &&Span| self.variants.iter().all(|variant| variant.spec.lookup(name.text()).is_none());
+            let is_unknown = |name: &&Span| {
+                name.text() != checks::DEADLOCK
+                    && self.variants.iter().all(|variant| variant.spec.lookup(name.text()).is_none())
+            };
             if let Some(name) = names.iter().find(is_unknown) {
                 return Err(bindings::unknown("invariant or property", name.text(), name, &self.variants[0].spec));
             }

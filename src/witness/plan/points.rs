@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::{Error, Name, Result, Span, did_you_mean};
+use base::{Error, Limits, Name, Result, Span, did_you_mean};
 use rustc_hash::FxHashMap;
 
 use super::unroll::{Item, ItemKind, Place, Route, number};
@@ -18,6 +18,7 @@ pub struct Plan {
     pub watches: Vec<Watch>,
     /// The `then` line for this variant.
     pub declared: Option<Declared>,
+    /// In the scripted states too, since some variant is declared to deadlock.
     pub checks_deadlock: bool,
     /// How deeply its `while` loops nest.
     pub loop_depth: usize,
@@ -115,9 +116,34 @@ impl Plan {
         }
     }
 
+    pub fn search_checks_deadlock(&self) -> bool {
+        let is_asked = |(settings, _): (&script::Explore, _)| settings.deadlock || self.variant.config_checks_deadlock;
+        self.search().is_some_and(|search| self.checks_deadlock || is_asked(search))
+    }
+
+    /// What limits the search, as in "to depth 6 within MaxTerm". Empty for one without bounds, or for no search.
+    pub fn bound(&self) -> String {
+        let Some((settings, _)) = self.search() else { return String::new() };
+        let bounds = &self.variant.bounds;
+        let constraints = bounds.constraints.iter().chain(&bounds.action_constraints).map(|term| term.code.one_line());
+        let within = Some(constraints.collect::<Vec<_>>().join(", ")).filter(|list| !list.is_empty());
+        let parts =
+            [settings.depth.map(|depth| format!("to depth {depth}")), within.map(|list| format!("within {list}"))];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    /// The initial states of a plain search are bounded by memory alone, as its other states are.
+    pub fn replay_limits(&self) -> Limits {
+        let max_runs = if self.variant.is_model_check { usize::MAX } else { self.variant.limits.max_runs };
+        Limits { max_runs, ..self.variant.limits }
+    }
+
     /// Adds to an error the statement at which it arose.
     pub fn blame_exit(&self, point: usize, steps: usize, error: Error) -> Error {
         let Point { place: Some(place), transition, .. } = &self.points[point] else { return error };
+        if self.variant.is_model_check {
+            return error;
+        }
         let when = if matches!(transition, Transition::Step { .. }) {
             format!("in step {}", steps + 1)
         } else {
@@ -175,6 +201,7 @@ impl<'a> Planner<'a> {
             Some(Transition::Explore { requirements, .. }) => *requirements = marks,
             _ => plan.points.push(Point { marks, transition: Transition::End, place: None, statement: usize::MAX }),
         }
+        plan.check_search()?;
         Ok(plan)
     }
 

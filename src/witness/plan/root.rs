@@ -1,7 +1,7 @@
 //! The module that extends a variant's spec with what the script declares, and the cfg bindings that go with it.
 
 use base::{Error, Name, Result, Span};
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use tla::{Binding, Bound, Config, Literal, Spec, SymbolKind, Word};
 
 use super::code::quoted;
@@ -25,6 +25,8 @@ pub struct Root {
     pub bindings: Vec<Binding>,
     /// The constants that `values ...` bound.
     pub defaulted: Vec<Name>,
+    /// Each model value of the cfg whose name means something else in the spec, with a constant that stands for it.
+    pub value_aliases: Vec<(Name, Name)>,
     /// The script's own `init` and `next`, each as one name.
     pub init: Option<Code>,
     pub next: Option<Code>,
@@ -50,6 +52,24 @@ pub fn build(module: &Name, line: &Span, declared: &Declared, config: &Config, n
         }
     }
     values.extend(declared.values.iter().map(|name| (name.text().into(), (*name).clone())));
+    let names_itself = |name: &Name| {
+        let is_own = |binding: &Binding| matches!(&binding.to, Bound::Value(Literal::Model(value)) if value == name);
+        declared.values.iter().any(|own| *own.text() == **name)
+            || bindings.iter().any(|binding| binding.name.name == *name && is_own(binding))
+    };
+    let shadowed: IndexMap<Name, Span> =
+        values.iter().filter(|(name, _)| spec.lookup(name).is_some() && !names_itself(name)).cloned().collect();
+    let mut value_aliases = Vec::new();
+    for (name, span) in shadowed.into_iter().filter(|(name, _)| is_identifier(name)) {
+        let alias = (0..).map(|longer| format!("{name}_value{}", "_".repeat(longer))).find(|alias| is_new(alias));
+        let alias = Name::from(alias.unwrap_or_default());
+        blocks.push(code!["CONSTANT ", alias].written_at(&span));
+        bindings.push(Binding {
+            name: Word { name: alias.clone(), span: span.clone() },
+            ..model_value(name.clone(), span)
+        });
+        value_aliases.push((name, alias));
+    }
     let mut seen = IndexSet::new();
     values.retain(|(name, _)| is_new(name) && is_identifier(name) && seen.insert(name.clone()));
     if !values.is_empty() {
@@ -116,7 +136,7 @@ pub fn build(module: &Name, line: &Span, declared: &Declared, config: &Config, n
     check_values(declared, spec)?;
 
     let extends = std::iter::once(module.clone()).chain(wanted_standard_modules(names, &is_new)).collect();
-    Ok(Root { extends, body: Code::joined(blocks, "\n\n"), bindings, defaulted, init, next })
+    Ok(Root { extends, body: Code::joined(blocks, "\n\n"), bindings, defaulted, value_aliases, init, next })
 }
 
 /// A whole module.

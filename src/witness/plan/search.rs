@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use ::search::Simulation;
-use base::Result;
-use tla::CallSite;
+use base::{Error, Result};
+use tla::{CallSite, Config};
 use value::State;
 
 use super::{Code, Explore, Plan, Term, Variant, Watch, code};
@@ -18,6 +18,8 @@ pub struct SearchRequest<'a> {
     pub starts: Vec<State>,
     /// In steps from the starts.
     pub depth: Option<usize>,
+    /// The scripted steps that led to the starts, the fewest if they differ.
+    pub steps_before: usize,
     pub budget: Option<Duration>,
     pub walks: Option<Simulation>,
     /// The checks that must all be found broken before the search stops. With none, it stops at any fault.
@@ -27,7 +29,10 @@ pub struct SearchRequest<'a> {
     pub deadlock: bool,
     /// What a step of `next` must meet to be taken at all.
     pub filter: Option<Code>,
+    pub view: Option<Code>,
     pub symmetry: Option<&'a Term>,
+    /// The checks to evaluate if the search completes and finds nothing.
+    pub postconditions: Vec<usize>,
     /// The watches to ask about, with their numbers.
     pub watches: Vec<(usize, &'a Watch)>,
 }
@@ -44,11 +49,20 @@ impl<'a> SearchRequest<'a> {
             plan,
             starts,
             depth: settings.depth,
+            steps_before: 0,
+            view: plan.view(),
+            postconditions: plan.postconditions(),
             budget: settings.budget,
             walks: simulation(settings),
-            wanted: plan.declared.as_ref().map_or_else(Vec::new, |declared| declared.violated.clone()),
+            wanted: plan
+                .declared
+                .iter()
+                .flat_map(|declared| &declared.violated)
+                .copied()
+                .filter(|&check| plan.variant.checks[check].after_search.is_none())
+                .collect(),
             known: Vec::new(),
-            deadlock: plan.checks_deadlock,
+            deadlock: plan.search_checks_deadlock(),
             filter: None,
             symmetry,
             watches: plan.watches.iter().enumerate().filter(|(_, watch)| watch.until.is_none()).collect(),
@@ -59,8 +73,21 @@ impl<'a> SearchRequest<'a> {
     pub fn without(&self, action: &Watch) -> Self {
         let others = other_actions(&self.plan.variant, &action.text);
         let filter = Code::lines([code!["IF ", action.term.code], code!["THEN ", others], code!["ELSE TRUE"]]);
-        let (wanted, watches) = Default::default();
-        Self { walks: None, wanted, deadlock: false, filter: Some(filter), watches, ..self.clone() }
+        let (wanted, watches, postconditions) = Default::default();
+        Self { walks: None, wanted, deadlock: false, filter: Some(filter), watches, postconditions, ..self.clone() }
+    }
+
+    /// The cfg, if this is the very search that plain TLC makes on it.
+    pub fn plain_config(&self) -> Option<&'a Config> {
+        let adds_nothing = self.depth.is_none() && self.walks.is_none() && self.filter.is_none();
+        let asks_nothing = self.wanted.is_empty() && self.known.is_empty() && self.watches.is_empty();
+        self.plan.variant.plain_config.as_ref().filter(|_| self.plan.last() == 0 && adds_nothing && asks_nothing)
+    }
+
+    /// Whether the result could depend on the number of steps before the search.
+    pub fn reads_level(&self) -> bool {
+        let watches: Vec<_> = self.watches.iter().map(|(_, watch)| &watch.term.expr).collect();
+        self.plan.variant.reads_level() || self.plan.variant.reaches(&watches, super::variant::is_level)
     }
 
     /// What follows `next` in each step.
@@ -86,13 +113,34 @@ impl<'a> SearchRequest<'a> {
     }
 }
 
-impl Variant {
-    /// The cfg's `VIEW`, with the ghosts.
-    pub fn view(&self) -> Option<Code> {
-        let ghosts = self.ghosts.iter().map(|ghost| code![ghost.name]);
-        Some(Code::tuple(std::iter::once(self.bounds.view.as_ref()?.code.clone()).chain(ghosts)))
+impl Plan {
+    /// Positions in the variant's checks.
+    pub fn postconditions(&self) -> Vec<usize> {
+        let checks = &self.variant.checks;
+        (0..checks.len()).filter(|&check| checks[check].after_search.is_some()).collect()
     }
 
+    /// Refuses a search that could not do what the cfg or the script asks of it.
+    pub(super) fn check_search(&self) -> Result<()> {
+        let (variant, place) = (&self.variant, self.points[self.last()].place.as_ref());
+        let is_off = variant.unchecked.iter().any(|name| **name == *super::checks::DEADLOCK)
+            && variant.spec.lookup(super::checks::DEADLOCK).is_none();
+        if is_off && (self.checks_deadlock || self.search().is_some_and(|(settings, _)| settings.deadlock)) {
+            let error =
+                Error::input("`unchecked deadlock` turns off a check that the script asks for").at(&variant.span);
+            return Err(error.help("remove that line, or the `deadlocks` or `explore deadlock` that asks"));
+        }
+        let Some(((settings, _), place)) = self.search().zip(place) else { return Ok(()) };
+        let is_whole = self.last() == 0 && settings.depth.is_none() && !settings.is_simulation();
+        let Some(&check) = self.postconditions().first().filter(|_| !is_whole) else { return Ok(()) };
+        let (name, span) = (&variant.checks[check].name, &variant.checks[check].span);
+        let error =
+            Error::input(format!("the postcondition `{name}` is about a complete search from the initial states"));
+        Err(error.at(&place.span).label(span, "named here").help(format!("add `unchecked {name}` to leave it out")))
+    }
+}
+
+impl Variant {
     /// Without the ghosts.
     pub fn own_variables(&self) -> Vec<Code> {
         self.variables().iter().filter(|name| !self.is_ghost(name)).map(|name| code![name]).collect()

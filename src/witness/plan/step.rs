@@ -17,6 +17,8 @@ pub struct Step {
     /// `\E with : where /\ action /\ next /\ ghosts /\ giving`
     pub term: Term,
     pub parts: Parts,
+    /// The same without `next`, where the action implies it. Testing `next` costs as much as taking all its steps.
+    direct: Option<Term>,
     possible_arguments: OnceLock<Option<Term>>,
 }
 
@@ -58,6 +60,17 @@ impl Part {
 }
 
 impl Step {
+    /// What the embedded engine evaluates for [`Self::term`].
+    pub fn evaluated(&self) -> &Term {
+        self.direct.as_ref().unwrap_or(&self.term)
+    }
+
+    /// The set of the tuples of arguments that its `with`, `where` and `_` allow in a state, enabled or not.
+    pub fn candidate_arguments(&self, variant: &Variant) -> Result<Term> {
+        let tuple = Code::tuple(self.parts.arguments.iter().cloned());
+        Term::new(&variant.spec, range::image(&self.parts.clauses(Part::Action), tuple))
+    }
+
     /// The set of the tuples of arguments with which a pair of states is this step. Nothing where it takes none.
     pub fn possible_arguments(&self, variant: &Variant) -> Option<&Term> {
         let Self { parts, .. } = self;
@@ -69,6 +82,20 @@ impl Step {
             Term::new(&variant.spec, range::image(&clauses, Code::tuple(parts.arguments.iter().cloned()))).ok()
         };
         self.possible_arguments.get_or_init(|| (!parts.arguments.is_empty()).then(make).flatten()).as_ref()
+    }
+
+    /// The names that its `with` binds, and the set of the tuples of their values with which a pair of states is this step.
+    pub fn picked_values(&self, variant: &Variant) -> Option<(Vec<String>, Term)> {
+        let patterns = self
+            .parts
+            .with
+            .iter()
+            .filter_map(|clause| if let Clause::Bind { pattern, .. } = clause { Some(pattern) } else { None });
+        let patterns: Vec<&Code> = patterns.collect();
+        let clauses = [self.parts.clauses(Part::Giving), vec![Clause::Guard(Code::all(self.parts.test()))]].concat();
+        let tuples =
+            (!patterns.is_empty()).then(|| range::image(&clauses, Code::tuple(patterns.iter().copied().cloned())))?;
+        Some((patterns.iter().map(|pattern| pattern.one_line()).collect(), Term::new(&variant.spec, tuples).ok()?))
     }
 
     /// Whether the script gives each argument as a constant, so that its text says them all.
@@ -129,13 +156,28 @@ impl Parts {
 
 impl Variant {
     pub fn step(&self, call: &Call) -> Result<Step> {
-        let parts = self.parts(call)?;
+        let parts = self.parts(call, &[])?;
         let term = Term::new(&self.spec, Code::all(parts.up_to(Part::Giving, self)))?;
         if self.spec.level(&term.expr) == Level::Temporal {
             return Err(Error::input("a step cannot have temporal operators").at(&call.span).help("name an action"));
         }
         let (action, text) = (Code::of(&call.action).one_line(), Code::of(&call.span).one_line());
-        Ok(Step { action, text, term, parts, possible_arguments: OnceLock::new() })
+        let direct = self.without_next(&action, &parts).map(|text| Term::new(&self.spec, text)).transpose()?;
+        Ok(Step { action, text, term, parts, direct, possible_arguments: OnceLock::new() })
+    }
+
+    /// A whole step in which the parameters are free.
+    pub fn step_with(&self, call: &Call, parameters: &[Arc<Symbol>]) -> Result<tla::Expr> {
+        let parts = self.parts(call, parameters)?;
+        let text =
+            self.without_next(call.action.text(), &parts).unwrap_or_else(|| Code::all(parts.up_to(Part::Giving, self)));
+        self.spec.expression_with(&text.into_span(), parameters)
+    }
+
+    fn without_next(&self, action: &str, parts: &Parts) -> Option<Code> {
+        let ghosts = self.ghosts.iter().map(|ghost| &ghost.update);
+        let core = std::iter::once(&parts.call).chain(&parts.in_range).chain(ghosts).chain(&parts.giving);
+        self.implies_next(action).then(|| Code::all(parts.around(Part::Giving, core.cloned().collect())))
     }
 
     /// True of a pair of states that is a step of this action. A bare name stands for any arguments.
@@ -149,13 +191,13 @@ impl Variant {
         if is_bare {
             call.arguments = vec![code!["_"].written_at(&call.span).into_span(); arity];
         }
-        let parts = self.parts(&call)?;
+        let parts = self.parts(&call, &[])?;
         Term::new(&self.spec, Code::all(parts.around(Part::Giving, parts.test())))
     }
 
-    fn parts(&self, call: &Call) -> Result<Parts> {
+    fn parts(&self, call: &Call, parameters: &[Arc<Symbol>]) -> Result<Parts> {
         let symbol = self.action(call)?;
-        let mut bound: Vec<Arc<Symbol>> = Vec::new();
+        let mut bound: Vec<Arc<Symbol>> = parameters.to_vec();
         let level = |text: &Span, what: &str, bound: &[Arc<Symbol>]| {
             let level = self.spec.level(&self.spec.expression_with(&Code::of(text).into_span(), bound)?);
             if level > Level::State { Err(not_of_one_state(what, text)) } else { Ok(level) }
@@ -172,6 +214,11 @@ impl Variant {
 
         let (mut chosen, mut given) = (Vec::new(), Vec::new());
         for (position, argument) in call.arguments.iter().enumerate() {
+            if let Some((name, alias)) = self.value_aliases.iter().find(|(name, _)| **name == *argument.text()) {
+                let error = Error::input(format!("`{name}` is both a model value of the cfg and a name of the spec"))
+                    .at(argument);
+                return Err(error.help(format!("write `{alias}` for the model value, or `({name})` for the spec's")));
+            }
             let is_operator = symbol.as_ref().is_some_and(|symbol| symbol.parameters[position] > 0);
             given.push(if argument.text() == "_" {
                 None

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use base::{Error, Limits, Name, Result, Span, did_you_mean};
 use tla::{Binary, Binding, CallSite, Config, Expr, ExprKind, Level, Spec, Word};
+use value::Value;
 
 use super::bindings::{self, Replaced};
 use super::checks::{self, Check};
@@ -40,10 +41,22 @@ pub struct Variant {
     pub checks: Vec<Check>,
     pub bounds: Bounds,
     pub from_init: bool,
+    /// Whether `next` is a line of the script.
+    pub has_own_next: bool,
+    /// Whether it stands for a spec and a cfg that `check` was given, and so has TLC's meaning and declares nothing.
+    pub is_model_check: bool,
+    /// The cfg, where the script adds nothing to it, so that plain TLC can check the user's own module.
+    pub plain_config: Option<Config>,
+    /// Whether the cfg has a search check for deadlock.
+    pub config_checks_deadlock: bool,
+    /// The cfg's `ALIAS`.
+    pub alias: Option<Term>,
     pub unchecked: Vec<Name>,
     pub replaced: Vec<Replaced>,
     /// The constants that `values ...` bound.
     pub defaulted: Vec<Name>,
+    /// Each model value whose name means something else in the spec, with the name by which a script can write it.
+    pub value_aliases: Vec<(Name, Name)>,
     /// What sets it apart from another variant, a line for each thing, as a script would say it.
     pub settings: Vec<String>,
     /// The positions of the variables that reports lead with.
@@ -102,6 +115,7 @@ impl Variant {
         declared: &Declared,
         words: &Arc<Words>,
         load_options: &LoadOptions,
+        is_model_check: bool,
     ) -> Result<Self> {
         let Some(location) = declared.spec else {
             return Err(Error::input("no spec is named")
@@ -122,14 +136,20 @@ impl Variant {
         let alone = Names { spec: load(std::slice::from_ref(&places.module), &Code::default())?, words: words.clone() };
         let mut root = root::build(&places.module, line, declared, &config, &alone)?;
         let spec = load(&root.extends, &root.body)?;
-        if spec.variables().len() == declared.ghosts.len() {
+        if spec.variables().len() == declared.ghosts.len() && !is_model_check {
             let error = Error::input(format!("`{}` has no variables, so it has no steps", places.module)).at(line);
             return Err(error.help("name the module that has the behaviour"));
         }
         bindings::check(&mut root.bindings, declared, &spec, line)?;
         let replaced = bindings::replaced(&root.bindings, declared, &spec);
-        let context =
-            behaviour::Context { spec: &spec, config: &config, bindings: &root.bindings, replaced: &replaced, line };
+        let context = behaviour::Context {
+            spec: &spec,
+            config: &config,
+            bindings: &root.bindings,
+            replaced: &replaced,
+            line,
+            is_model_check,
+        };
         let behaviour = context.behaviour(root.init, root.next)?;
         let (checks, unchecked) = checks::gather(declared, &config, &spec, &root.bindings)?;
 
@@ -153,10 +173,20 @@ impl Variant {
         settings.push(format!("init {}", written(declared.init, &init)));
         settings.push(format!("next {}", written(declared.next, &behaviour.next)));
         settings.extend(ghosts.iter().map(|ghost| format!("ghost {}", ghost.update.one_line())));
-        let kind = |check: &Check| if check.is_property { "property" } else { "invariant" };
+        let kind = |check: &Check| match check {
+            Check { after_search: Some(_), .. } => "postcondition",
+            Check { is_property: true, .. } => "property",
+            _ => "invariant",
+        };
         settings.extend(checks.iter().map(|check| format!("{} {}", kind(check), check.name)));
 
-        Ok(Self {
+        let has_config = declared.config.is_some();
+        let ignores_deadlock = unchecked.iter().any(|name| **name == *checks::DEADLOCK);
+        let config_checks_deadlock = has_config && config.check_deadlock != Some(false) && !ignores_deadlock;
+        let alias = config.alias.as_ref().map(|word| Term::new(&spec, Code::of(&word.span))).transpose()?;
+        let bounds = Bounds::read(declared, &config, &spec)?;
+
+        let mut variant = Self {
             name,
             span: if header.range().is_empty() { line.clone() } else { header.clone() },
             extends: root.extends,
@@ -168,11 +198,17 @@ impl Variant {
             next: behaviour.next,
             ghosts,
             checks,
-            bounds: Bounds::read(declared, &config, &spec)?,
+            bounds,
+            has_own_next: declared.next.is_some(),
+            is_model_check,
+            plain_config: None,
+            config_checks_deadlock,
+            alias,
             from_init: behaviour.from_init,
             unchecked,
             replaced,
             defaulted: root.defaulted,
+            value_aliases: root.value_aliases,
             settings,
             show: declared.show.iter().map(|name| variable(&spec, name)).collect::<Result<_>>()?,
             picture: declared.picture.cloned(),
@@ -182,12 +218,24 @@ impl Variant {
             composes: OnceLock::new(),
             places,
             spec,
-        })
+        };
+        let names_behaviour = config.specification.is_some() || config.init.is_some() && config.next.is_some();
+        // TLC's `IOEnv` is that of its process, and ours is only what the script declares.
+        let is_plain = names_behaviour && declared.adds_nothing() && !variant.uses(|expr| is_use_of(expr, "IOEnv"));
+        variant.plain_config = is_plain.then_some(config);
+        Ok(variant)
     }
 
     /// In the order of a state's values. The ghosts are among them.
     pub fn variables(&self) -> Vec<Name> {
         self.spec.variables().iter().map(|variable| variable.name.clone()).collect()
+    }
+
+    /// The value as a script must write it.
+    pub fn aliased(&self, value: &Value) -> Value {
+        let aliases =
+            Value::function(self.value_aliases.iter().map(|(name, alias)| (Value::model(name), Value::model(alias))));
+        aliases.as_function().map_or_else(|| value.clone(), |aliases| value.permuted(aliases))
     }
 
     pub fn is_ghost(&self, name: &str) -> bool {
@@ -218,6 +266,27 @@ impl Variant {
         self.spec.reaches(formulas, &self.bindings, &mut test)
     }
 
+    /// Whether `test` holds for anything that a search could evaluate.
+    pub fn uses(&self, test: impl FnMut(&Expr) -> bool) -> bool {
+        let checks =
+            self.checks.iter().flat_map(|check| [&check.initial, &check.always, &check.step, &check.after_search]);
+        let Bounds { constraints, action_constraints, view, .. } = &self.bounds;
+        let terms = [&self.init, &self.next]
+            .into_iter()
+            .chain(checks.flatten())
+            .chain(constraints)
+            .chain(action_constraints)
+            .chain(view);
+        let ghosts: Vec<Term> =
+            self.ghosts.iter().filter_map(|ghost| Term::new(&self.spec, ghost.update.clone()).ok()).collect();
+        let assumptions = self.spec.modules().iter().flat_map(|module| &module.assumptions);
+        self.reaches(&Vec::from_iter(terms.chain(&ghosts).map(|term| &term.expr).chain(assumptions)), test)
+    }
+
+    pub fn reads_level(&self) -> bool {
+        self.uses(is_level)
+    }
+
     pub fn check_named(&self, name: &str) -> Option<usize> {
         self.checks.iter().position(|check| *check.name == *name)
     }
@@ -234,6 +303,17 @@ impl Bounds {
             symmetry: config.symmetry.as_ref().map(named).transpose()?,
         })
     }
+}
+
+fn is_use_of(expr: &Expr, name: &str) -> bool {
+    matches!(&*expr.kind, ExprKind::Apply(reference, _) if *reference.symbol.name == *name)
+}
+
+/// Whether this is `TLCGet("level")`.
+pub(super) fn is_level(expr: &Expr) -> bool {
+    let ExprKind::Apply(_, arguments) = &*expr.kind else { return false };
+    is_use_of(expr, "TLCGet")
+        && arguments.iter().any(|name| matches!(&*name.kind, ExprKind::Str(text) if &**text == "level"))
 }
 
 fn variable(spec: &Spec, name: &Span) -> Result<usize> {

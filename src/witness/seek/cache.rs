@@ -6,7 +6,8 @@ use base::{Error, ErrorKind, Host, Result};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::{FoundPath, Frontier, Goal, Stepper};
+use super::path::{FoundPath, Goal};
+use crate::witness::stepper::{Frontier, Stepper};
 
 #[derive(Default)]
 pub struct SeekCache(Mutex<FxHashMap<u64, Result<FoundPath>>>);

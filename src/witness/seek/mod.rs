@@ -1,22 +1,18 @@
-//! Finding the steps of a `seek`, and writing a step between two states as a script would.
+//! Finding the steps of a `seek`.
 
 mod cache;
-mod naming;
 mod path;
-mod runs;
-mod telling;
 
 use std::sync::Arc;
 
 use base::{Error, Result};
 pub use cache::SeekCache;
-use naming::written_call;
 pub use path::{FoundPath, Goal, SeekOptions};
-pub use runs::{Frontier, Stepper, cause, statements};
 use rustc_hash::FxHashMap;
 
 use crate::witness::plan::{Item, ItemKind, Place, Witness};
 use crate::witness::script::{Statement, StatementId};
+use crate::witness::stepper::{Stepper, written_call};
 
 /// What one `seek` came to. One in a loop or macro comes to something each time that it is met.
 pub struct Found {

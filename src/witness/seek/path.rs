@@ -1,4 +1,4 @@
-//! A shortest way from some runs to a goal.
+//! A shortest path from some runs to a goal.
 
 use std::time::Duration;
 
@@ -7,11 +7,11 @@ use base::{Error, ErrorKind, Result, Span, counted};
 use eval::{At, Formula};
 use value::State;
 
-use super::naming::AllowedAction;
-use super::{Frontier, SeekCache, Stepper};
+use super::SeekCache;
 use crate::witness::engine::{Observer, SearchFormulas};
 use crate::witness::plan::{Code, Term, code};
 use crate::witness::script::Call;
+use crate::witness::stepper::{AllowedAction, Frontier, Stepper};
 
 pub struct Goal<'a> {
     pub text: &'a Span,
@@ -75,7 +75,9 @@ impl Stepper {
         let search = Search { starts, depth: Some(goal.within), budget: seek_options.budget, ..Search::default() };
         let formulas = SearchFormulas { first_level: runs.steps + 1, ..self.formulas_to(&wanted, &allowed)? };
         match self.trace(formulas, &search, &Reporter(seek_options, goal.text)) {
-            Ok(trace) => self.written(runs, &trace, &wanted, &allowed),
+            Ok(trace) => self
+                .lines_to(runs, &trace, &wanted, &allowed)
+                .map(|(steps, is_certain)| FoundPath { steps, is_certain }),
             Err(error) if is_met_by_some && error.kind() == ErrorKind::Failed => Ok(FoundPath::default()),
             Err(error) => Err(error),
         }
@@ -99,19 +101,19 @@ impl Stepper {
         })
     }
 
-    /// A run ends at its first violation, so a way that has none before its end is preferred. Most ways are such,
-    /// and the checks cost more than the search, so they are at first left out.
+    /// A run ends at its first violation, so a path without one is preferred. The checks cost more than the
+    /// search and are seldom broken, so the first search leaves them out.
     fn trace(&mut self, mut formulas: SearchFormulas, search: &Search, reporter: &Reporter) -> Result<Vec<State>> {
         let (variant, within) = (self.variant(), search.depth.unwrap_or_default());
         let fallback = match self.run(&formulas, search, reporter) {
             Ok(mut searched) => {
                 let (_, trace) = searched.found.pop().ok_or_else(|| self.unreachable(&searched, within, reporter.1))?;
-                match self.first_violation(&trace)? {
+                match self.first_violation(&trace, formulas.first_level - 1)? {
                     None => return Ok(trace),
                     Some(_) if self.variants.len() > 1 => Ok(trace),
                     Some(names) => {
                         let message = format!(
-                            "this `seek` finds no way within {}: a run ends at its first violation",
+                            "this `seek` finds no path within {}: a run ends at its first violation",
                             counted(within, "step")
                         );
                         let help = format!("{names} is broken before the goal is reached; seek the violation itself");
@@ -140,14 +142,12 @@ impl Stepper {
         terms.map(|term| self.engine.formula(term)).collect()
     }
 
-    /// What is first broken before the last state.
-    fn first_violation(&mut self, trace: &[State]) -> Result<Option<String>> {
-        let variant = self.variant();
+    /// What is first broken before the last state of a trace that starts after so many steps.
+    fn first_violation(&mut self, trace: &[State], steps: usize) -> Result<Option<String>> {
         for (position, state) in trace.iter().enumerate().take(trace.len() - 1) {
-            let mut broken = self.engine.broken(&variant.checks, |check| &check.always, At::state(state))?;
-            if let Some(before) = trace[..position].last() {
-                broken.extend(self.engine.broken(&variant.checks, |check| &check.step, At::step(before, state))?);
-            }
+            let on_entry =
+                trace[..position].last().map(|before| self.engine.broken_by_step(before, state, steps + position - 1));
+            let broken = self.engine.broken_in(state, steps + position, &on_entry.transpose()?.unwrap_or_default())?;
             if !broken.is_empty() {
                 return Ok(Some(self.broken_names(&broken)));
             }
@@ -163,18 +163,11 @@ impl Stepper {
         let help = if searched.progress.depth < within {
             format!("more steps will not help: it is false in all that can be reached{inside}, which is {states}")
         } else {
-            format!("it is false in the {states} that near{inside}; raise `within`, or add a waypoint before it")
+            format!(
+                "it is false in all {states} within that many steps{inside}; raise `within`, or add a waypoint before it"
+            )
         };
-        let message = format!("this `seek` finds no way within {} in `{}`", counted(within, "step"), variant.name);
+        let message = format!("this `seek` finds no path within {} in `{}`", counted(within, "step"), variant.name);
         Error::failed(message).at(goal).help(help)
-    }
-
-    pub(super) fn all_meet(&mut self, runs: &Frontier, wanted: &Term) -> Result<bool> {
-        for arrival in &runs.arrivals {
-            if !self.engine.truth(wanted, At::state(&arrival.state))? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
     }
 }

@@ -16,26 +16,37 @@ pub fn check_across(route: &Route, runs: &[&Run]) -> Vec<(Option<usize>, Failure
         );
     }
     // Whatever follows a failure is out of reach as a matter of course.
-    if failures.is_empty() && runs.iter().all(|run| run.failures.is_empty()) {
+    if failures.is_empty() && runs.iter().all(|run| run.failures.is_empty() && !run.plan.variant.is_model_check) {
         failures.extend(unreached(route, runs).map(|error| (None, error.into())));
     }
     failures
 }
 
 fn idle(Run { plan, .. }: &Run) -> Option<Error> {
-    let marks = plan
-        .points
-        .iter()
-        .flat_map(|point| &point.marks)
-        .chain(plan.search().map_or(&[][..], |(_, requirements)| requirements));
-    let asserts = marks.into_iter().any(|mark| !matches!(mark.kind, MarkKind::Scene(_) | MarkKind::Seed(_)));
-    let declares = plan.declared.is_some() && (plan.points.len() > 1 || plan.search().is_some());
-    if asserts || declares || plan.checks_deadlock || !plan.variant.checks.is_empty() {
+    let marks = plan.points.iter().flat_map(|point| &point.marks);
+    let mut marks = marks.chain(plan.search().map_or(&[][..], |(_, requirements)| requirements));
+    let asserts =
+        marks.any(|mark| !matches!(mark.kind, MarkKind::Scene(_) | MarkKind::Seed(_) | MarkKind::RequireStates { .. }));
+    let (has_steps, searches) = (plan.last() > 0, plan.search().is_some());
+    let declared = plan.declared.as_ref().map(|declared| declared.outcome);
+    let declares_fault = declared.is_some_and(|outcome| !matches!(outcome, Outcome::Holds | Outcome::FindsNothing));
+    let checks = plan.variant.checks.iter().any(|check| searches || check.after_search.is_none());
+    let checks = checks || plan.checks_deadlock || plan.search_checks_deadlock();
+    let (message, help) = if asserts || declares_fault || plan.variant.is_model_check {
         return None;
-    }
-    let error =
-        Error::input(format!("`{}` checks nothing, so a pass would be empty", plan.name())).at(&plan.variant.span);
-    Some(error.help("add an `invariant`, a `property`, an `expect` or a `then`"))
+    } else if !has_steps && !searches {
+        ("has no step, assertion or search", "add steps, or an `explore` to check every reachable state")
+    } else if checks || !searches && declared.is_some() {
+        // With steps alone, `then holds` says that they can be taken.
+        return None;
+    } else {
+        ("checks nothing", "add an `invariant`, a `property`, an `expect` or a `cannot`")
+    };
+    Some(
+        Error::input(format!("`{}` {message}, so a pass would be empty", plan.name()))
+            .at(&plan.variant.span)
+            .help(help),
+    )
 }
 
 fn blocks_everywhere(run: &Run, runs: &[&Run]) -> Option<Error> {

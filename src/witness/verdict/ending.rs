@@ -66,9 +66,15 @@ impl Ending {
             graph.iter().filter(|(.., node)| !node.goes_on).map(|(number, visit, _)| (number, visit)).collect();
         let outer_loops = outer_loops(plan);
         let stage = |visit: &RunPosition| outer_loops[visit.point];
-        let Some(furthest) = ends.iter().map(|(_, visit)| (stage(visit), visit.steps, visit.point)).max() else {
+        // Inside a loop, more steps are further. After it, the shortest run counts, as it does for a violation.
+        let progress = |visit: &RunPosition| {
+            let is_in_loop =
+                stage(visit) != visit.point || matches!(plan.points[visit.point].transition, Transition::Loop { .. });
+            (stage(visit), if is_in_loop { visit.steps as i64 } else { -(visit.steps as i64) }, visit.point)
+        };
+        let Some(furthest) = ends.iter().map(|(_, visit)| progress(visit)).max() else {
             return Ok(Self {
-                outcome: Outcome::Blocks,
+                outcome: if plan.variant.is_model_check { Outcome::Holds } else { Outcome::Blocks },
                 step: 0,
                 place: None,
                 violated: Vec::new(),
@@ -84,10 +90,10 @@ impl Ending {
                 return Err(plan.blame_exit(visit.point, visit.steps, error));
             }
         }
-        let (_, steps, point) = furthest;
+        let (steps, point) = (furthest.1.unsigned_abs() as usize, furthest.2);
         let mut nodes: Vec<usize> = ends
             .iter()
-            .filter(|(_, visit)| (visit.steps, visit.point) == (steps, point))
+            .filter(|(_, visit)| visit.point == point && (visit.steps == steps || furthest.1 <= 0))
             .map(|(node, _)| *node)
             .collect();
         nodes.sort_by_key(|&node| graph.visit(node));
@@ -103,11 +109,14 @@ impl Ending {
     pub fn sentence(&self, plan: &Plan) -> String {
         let at = if self.step == 0 { "at the start".to_owned() } else { format!("at step {}", self.step) };
         match self.outcome {
+            Outcome::Violates if self.violated.iter().all(|check| plan.postconditions().contains(check)) => {
+                format!("`{}` violates the postcondition {}", plan.name(), names(plan, &self.violated))
+            }
             Outcome::Violates => format!("`{}` violates {} {at}", plan.name(), names(plan, &self.violated)),
             Outcome::Unfair => format!("`{}` rules the loop out as unfair", plan.name()),
             Outcome::Deadlocks | Outcome::Blocks => format!("`{}` {} {at}", plan.name(), self.outcome.as_str()),
             Outcome::Holds | Outcome::FindsNothing if plan.search().is_some() => {
-                format!("`{}` {}", plan.name(), self.outcome.as_str())
+                format!("`{}` {} {}", plan.name(), self.outcome.as_str(), plan.bound()).trim_end().to_owned()
             }
             Outcome::Holds | Outcome::FindsNothing => {
                 format!("`{}` holds for {}", plan.name(), counted(self.step, "step"))
@@ -117,6 +126,12 @@ impl Ending {
 
     /// How it differs from what is declared, if it does.
     pub(super) fn check(&self, plan: &Plan, graph: &RunGraph) -> Option<Error> {
+        if plan.variant.is_model_check {
+            let fault = self.sentence(plan).replacen(&format!("`{}`", plan.name()), "the model", 1);
+            let places = self.violated.iter().map(|&check| &plan.variant.checks[check].span);
+            let error = places.fold(Error::input(fault), Error::at);
+            return matches!(self.outcome, Outcome::Violates | Outcome::Deadlocks).then_some(error);
+        }
         if graph.is_empty() {
             let error = Error::input(format!("`{}` has no initial state", plan.name())).at(&plan.variant.init.span());
             return Some(error.at(&plan.variant.span).help("its `init` is false with these constants"));

@@ -24,8 +24,8 @@ pub use sketch::{Arrow, Cell, Row, Sketch};
 pub use story::{Moment, Story, Taken};
 use value::State;
 
-use crate::witness::plan::{Outcome, Part, Plan, Step, Transition, Witness};
-use crate::witness::record::{Engine, RunGraph};
+use crate::witness::plan::{Check, Outcome, Part, Plan, Step, Transition, Witness};
+use crate::witness::record::{Engine, Extent, RunGraph};
 
 /// All that there is to say of one witness.
 pub struct Verdict {
@@ -60,6 +60,19 @@ pub struct Run {
     pub refusal: Option<Refusal>,
     /// Why each violated check is false.
     pub reasons: Vec<(Name, Reason)>,
+    /// Why the step of each `cannot` on the story is not enabled.
+    pub cannot_reasons: Vec<CannotReason>,
+    /// The cfg's `ALIAS` in each state of a story that a search found.
+    pub aliases: Vec<value::Value>,
+    /// The script's `picture` of the story's last state.
+    pub last_sketch: Sketch,
+}
+
+pub struct CannotReason {
+    /// The steps taken before it.
+    pub steps: usize,
+    pub step: Arc<Step>,
+    pub refusal: Refusal,
 }
 
 /// A part of an invariant, or an action, of which a run says nothing.
@@ -128,6 +141,7 @@ impl Run {
         if !search::is_due(&plan, &graph, &ending) {
             failures.splice(..0, ending.check(&plan, &graph).map(Failure::from));
         }
+        let distinct_states = (plan.variant.is_model_check && graph.is_empty()).then_some(0);
         let (warnings, notes, reasons) = Default::default();
         Ok(Self {
             plan,
@@ -139,11 +153,14 @@ impl Run {
             failures,
             warnings,
             notes,
-            distinct_states: None,
+            distinct_states,
             search: None,
             untested: Vec::new(),
             refusal: None,
             reasons,
+            cannot_reasons: Vec::new(),
+            aliases: Vec::new(),
+            last_sketch: Sketch::default(),
         })
     }
 
@@ -164,10 +181,44 @@ impl Run {
         names
     }
 
-    /// In the order in which they are declared.
+    /// The checks that are true in all that the run set out to cover, in the order in which they are declared.
     pub fn kept(&self) -> Vec<&str> {
+        self.unbroken(true)
+    }
+
+    /// Those that were not found broken, but were not checked to the end either.
+    pub fn undecided(&self) -> Vec<&str> {
+        self.unbroken(false)
+    }
+
+    fn unbroken(&self, decided: bool) -> Vec<&str> {
+        let is_complete = self.search.as_ref().map(|made| {
+            let is_postcondition = |&check: &usize| self.plan.variant.checks[check].after_search.is_some();
+            made.findings.extent == Extent::Complete
+                && self.ending.outcome != Outcome::Deadlocks
+                && self.ending.violated.iter().all(is_postcondition)
+        });
+        let is_decided = |check: &Check| is_complete.unwrap_or(check.after_search.is_none());
         let checks = self.plan.variant.checks.iter().enumerate();
-        let kept = checks.filter(|(position, _)| !self.graph.is_empty() && !self.ending.violated.contains(position));
-        kept.map(|(_, check)| &*check.name).collect()
+        let unbroken =
+            checks.filter(|(position, _)| !self.graph.is_empty() && !self.ending.violated.contains(position));
+        unbroken.filter(|(_, check)| is_decided(check) == decided).map(|(_, check)| &*check.name).collect()
+    }
+
+    /// Why a model that `check` was given shows nothing, if it does not fail and yet is no pass.
+    pub fn why_empty(&self) -> Option<&'static str> {
+        let variant = &self.plan.variant;
+        let has_assumptions =
+            || variant.spec.modules().iter().any(|module| !module.built_in && !module.assumptions.is_empty());
+        match () {
+            _ if !variant.is_model_check || !self.failures.is_empty() || self.ending.outcome != Outcome::Holds => None,
+            _ if variant.spec.variables().is_empty() && has_assumptions() => None,
+            _ if self.graph.is_empty() => Some("nothing was checked: there is no initial state"),
+            _ if !variant.checks.is_empty() => None,
+            _ if self.plan.search_checks_deadlock() => {
+                Some("nothing was checked but deadlock: the cfg names no invariant or property")
+            }
+            _ => Some("nothing was checked: the cfg names no invariant or property"),
+        }
     }
 }

@@ -5,6 +5,7 @@ use base::{Error, ErrorKind, Result, counted};
 use super::{Ending, Failure, Run, Story, assertions};
 use crate::witness::plan::{Mark, MarkKind, Outcome, Plan};
 use crate::witness::record::{Extent, Fault, Findings, RunGraph};
+use crate::witness::script::SearchKind;
 
 /// A search that was made.
 pub struct Searched {
@@ -25,7 +26,7 @@ impl Run {
         self.search.is_none() && is_due(&self.plan, &self.graph, &self.ending)
     }
 
-    /// The nodes from which the search sets out, those with the fewest steps first.
+    /// The nodes at which the search starts, those with the fewest steps first.
     pub fn search_starts(&self) -> Vec<usize> {
         let at_the_end = self.graph.iter().filter(|(_, visit, _)| visit.point == self.plan.last());
         let mut nodes: Vec<usize> = at_the_end.map(|(node, ..)| node).collect();
@@ -57,7 +58,7 @@ impl Run {
         if is_judged && findings.found.is_empty() {
             if findings.extent == Extent::Budget {
                 self.failures.extend(self.never_started(&findings).map(Failure::from));
-            } else if findings.distinct == 0 {
+            } else if findings.distinct == 0 && !plan.variant.is_model_check {
                 let error =
                     Error::input(format!("the search of `{}` has no state, so a pass would be empty", plan.name()));
                 self.failures.push(self.at_search(error).help("a constraint is false wherever it starts").into());
@@ -95,11 +96,16 @@ impl Run {
         mismatch
     }
 
+    /// Whether a search met more than the states at which it started.
+    pub fn has_left_starts(&self, findings: &Findings) -> bool {
+        // A walk counts only the start that it drew.
+        let is_simulation = self.plan.search().is_some_and(|(settings, _)| settings.is_simulation());
+        findings.distinct > if is_simulation { 1 } else { self.search_starts().len() as u64 }
+    }
+
     /// A budget can run out while TLC starts, or inside the first evaluation.
     fn never_started(&self, findings: &Findings) -> Option<Error> {
-        // A walk counts only the start that it drew.
-        let starts = if self.plan.search()?.0.is_simulation() { 1 } else { self.search_starts().len() as u64 };
-        (findings.distinct <= starts).then(|| {
+        (!self.has_left_starts(findings)).then(|| {
             let message = format!("the search of `{}` used up its budget before it met a new state", self.plan.name());
             self.at_search(Error::no_verdict(message)).help("a pass would be empty; raise the `budget`")
         })
@@ -182,9 +188,15 @@ pub(super) fn check_excuses(runs: &[&Run]) -> Vec<(Option<usize>, Failure)> {
 }
 
 /// Fails if two searches that leave nothing to chance differ.
-pub fn check_search_agreement(plan: &Plan, embedded: &Findings, tlc: &Findings, counts_agree: bool) -> Result<()> {
+pub fn check_search_agreement(
+    plan: &Plan,
+    embedded: &Findings,
+    tlc: &Findings,
+    counts_agree: bool,
+    is_plain: bool,
+) -> Result<()> {
     let is_whole = |findings: &Findings| matches!(findings.extent, Extent::Complete | Extent::Stopped);
-    let is_chance = plan.search().is_some_and(|(settings, _)| settings.is_simulation());
+    let is_chance = plan.search().is_some_and(|(settings, _)| settings.kind != SearchKind::BreadthFirst);
     let told = |findings: &Findings| {
         let each = findings.found.iter().map(|(fault, trace)| match fault {
             Fault::Broken(check) => format!("{} broken at depth {}", plan.variant.checks[*check].name, trace.len() - 1),
@@ -197,7 +209,10 @@ pub fn check_search_agreement(plan: &Plan, embedded: &Findings, tlc: &Findings, 
     let is_complete = embedded.extent == Extent::Complete && tlc.extent == Extent::Complete;
     let is_comparable = is_whole(embedded) && is_whole(tlc) || refutes(embedded, tlc) || refutes(tlc, embedded);
     let odd = |watch: &usize| embedded.met.contains(watch) != tlc.met.contains(watch);
-    let difference = if !is_chance && is_comparable && told(embedded) != told(tlc) {
+    // Plain TLC stops at the first fault that it meets, which need not be the one that is nearest.
+    let is_alike =
+        if is_plain { embedded.found.is_empty() == tlc.found.is_empty() } else { told(embedded) == told(tlc) };
+    let difference = if !is_chance && is_comparable && !is_alike {
         format!("the embedded one finds {}, and TLC {}", told(embedded), told(tlc))
     } else if is_complete && counts_agree && embedded.distinct != tlc.distinct {
         format!("the embedded one counts {}, and TLC {}", counted(embedded.distinct, "state"), tlc.distinct)

@@ -35,3 +35,33 @@ pub struct Arrow {
     pub to: Value,
     pub label: Option<Value>,
 }
+
+/// A record with such a pair of fields is taken for a message.
+const ENDS: [(&str, &str); 8] = [
+    ("from", "to"),
+    ("src", "dst"),
+    ("src", "dest"),
+    ("source", "dest"),
+    ("source", "destination"),
+    ("source", "target"),
+    ("msource", "mdest"),
+    ("sender", "receiver"),
+];
+const LABELS: [&str; 4] = ["type", "mtype", "kind", "tag"];
+
+impl Arrow {
+    /// Nothing unless the value is a record that names its sender and its receiver.
+    pub fn of_message(value: &Value) -> Option<Arrow> {
+        let record = value.as_function()?;
+        let names = record.keys()?;
+        let field =
+            |name: &str| Some(record.values()[names.iter().position(|key| key.as_str() == Some(name))?].clone());
+        let (from, to) = ENDS.into_iter().find_map(|(from, to)| field(from).zip(field(to)))?;
+        (from.is_scalar() && to.is_scalar()).then(|| Arrow {
+            id: value.clone(),
+            from,
+            to,
+            label: LABELS.into_iter().find_map(field),
+        })
+    }
+}

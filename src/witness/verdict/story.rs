@@ -36,6 +36,8 @@ pub struct Taken {
     pub step: Option<Arc<Step>>,
     /// Absent until they have been worked out, and where they cannot be.
     pub arguments: Option<Vec<Value>>,
+    /// The values that its `with` took, unless `text` shows them.
+    pub picked: Vec<(String, Value)>,
 }
 
 #[derive(Clone)]
@@ -67,6 +69,7 @@ impl Story {
                     span,
                     step: Some(step.clone()),
                     arguments: None,
+                    picked: Vec::new(),
                 });
             }
         }

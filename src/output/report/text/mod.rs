@@ -1,6 +1,7 @@
-//! The report for a terminal. The verdict comes last, where it stays on the screen.
+//! The report for a terminal. The verdict comes near the end, where it stays on the screen.
 
 mod story;
+mod summary;
 
 use std::fmt::Write;
 
@@ -12,13 +13,14 @@ use super::differences::differences;
 use super::table::{Cell, printable, table, wrapped};
 use super::{Checked, facts, reasons};
 use crate::witness::plan::Outcome;
-use crate::witness::verdict::{Run, Verdict};
+use crate::witness::verdict::{CannotReason, Failure, Run, Verdict};
 
 pub const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 const GREEN: Style = AnsiColor::Green.on_default();
 const RED: Style = AnsiColor::Red.on_default();
 
+const WIDTH: usize = 100;
 const MOST_DIFFERENCE_LINES: usize = 24;
 const MOST_REASON_LINES: usize = 40;
 const MOST_ENABLED: usize = 24;
@@ -33,20 +35,41 @@ pub enum Detail {
 }
 
 pub fn witness(verdict: &Verdict, detail: Detail) -> String {
-    let mut text = format!("{BOLD}{}{BOLD:#}\n", printable(&facts::title(verdict)));
-    if detail > Detail::Brief {
+    let is_plain_pass = verdict.passes() && detail == Detail::Usual;
+    let mut text = format!("{BOLD}{}{BOLD:#}", paragraph("", &facts::title(verdict)));
+    if detail == Detail::Full {
         text.extend(verdict.witness.description.about.iter().map(|about| paragraph("", about)));
+    }
+    if detail > Detail::Brief {
         text += &story::stories(verdict, detail);
+    }
+    if detail == Detail::Full {
         text += &variants(verdict, detail);
         text.extend(verdict.runs.iter().filter(|run| run.failures.is_empty()).map(|run| explanation(run, detail)));
     }
     text += &troubles(verdict, detail);
-    text += &format!("\n{}\n", outcomes(verdict));
+    let (word, style) = verdict_word(verdict);
+    let why_empty = verdict.runs.iter().find_map(Run::why_empty);
+    if is_plain_pass {
+        let headline = why_empty.unwrap_or_else(|| facts::headline(verdict));
+        text += &format!("\n{style}{BOLD}{word}{BOLD:#}  {headline}\n{}\n", summary::runs(verdict));
+    } else {
+        text += &format!("\n{}\n", outcomes(verdict));
+    }
     for (heading, remark) in facts::remarks(verdict) {
         text += &paragraph(&format!("{heading}: "), &remark);
     }
-    let (word, style) = status_word(verdict.status());
-    text + &format!("\n{style}{BOLD}{word}{BOLD:#} {}\n", verdict.witness.script.file().path.display())
+    if !is_plain_pass {
+        let why_empty = why_empty.map_or(String::new(), |why| format!(": {why}"));
+        text += &format!("\n{style}{BOLD}{word}{BOLD:#} {}{why_empty}\n", verdict.witness.script.file().path.display());
+    }
+    text
+}
+
+/// A model that checks nothing has status 0, as in TLC, but is no pass.
+fn verdict_word(verdict: &Verdict) -> (&'static str, Style) {
+    let is_empty = verdict.passes() && verdict.runs.iter().any(|run| run.why_empty().is_some());
+    if is_empty { ("DONE", AnsiColor::Yellow.on_default()) } else { status_word(verdict.status()) }
 }
 
 /// Several witnesses: what is wrong with each, then one table.
@@ -63,12 +86,12 @@ pub fn suite(all: &[Checked], detail: Detail) -> String {
                 let remarks =
                     facts::remarks(verdict).into_iter().filter(|(kind, _)| matches!(*kind, "gap" | "unchecked"));
                 left_out.extend(remarks.map(|(kind, remark)| paragraph("  ", &format!("{heading}{kind}: {remark}"))));
-                cells[1] = verdict.runs.iter().map(summary).collect::<Vec<_>>().join("\n");
+                cells[1] = verdict.runs.iter().map(outcome_cell).collect::<Vec<_>>().join("\n");
                 cells[2] = verdict.runs.iter().map(facts::confirmation).collect::<Vec<_>>().join("\n");
             }
             Err(error) => cells[1] = super::table::cut(&printable(error.message()).replace('\n', " "), 70),
         }
-        let (word, style) = status_word(checked.status());
+        let (word, style) = checked.result.as_ref().map_or_else(|error| status_word(error.status()), verdict_word);
         rows.push(std::iter::once((word.to_owned(), style)).chain(cells.map(|cell| (cell, Style::new()))).collect());
     }
     let passed = all.iter().filter(|checked| checked.status() == Status::Pass).count();
@@ -88,9 +111,15 @@ pub fn status_word(status: Status) -> (&'static str, Style) {
     }
 }
 
-fn summary(run: &Run) -> String {
-    let states = run.distinct_states.map_or(String::new(), |states| format!(" ({})", counted(states, "state")));
-    run.ending.sentence(&run.plan).replace('`', "") + &states
+fn outcome_cell(run: &Run) -> String {
+    let sentence = run.ending.sentence(&run.plan).replace('`', "");
+    let sentence = if run.plan.variant.is_model_check { sentence.replacen("main ", "", 1) } else { sentence };
+    let states = run.distinct_states.map(|states| counted(states, "state"));
+    let deadlock =
+        (run.search.is_some() && !run.plan.search_checks_deadlock()).then(|| "deadlock not checked".to_owned());
+    let remarks: Vec<String> =
+        states.into_iter().chain(deadlock).chain(run.why_empty().map(|_| "nothing was checked".into())).collect();
+    if remarks.is_empty() { sentence } else { format!("{sentence} ({})", remarks.join(", ")) }
 }
 
 fn heading(names: &[&str]) -> Vec<Cell> {
@@ -98,17 +127,29 @@ fn heading(names: &[&str]) -> Vec<Cell> {
 }
 
 fn outcomes(verdict: &Verdict) -> String {
-    let mut rows = vec![heading(&["variant", "branch", "outcome", "step", "states", "broken", "kept", "engines", ""])];
+    let mut rows = vec![heading(&[
+        "variant",
+        "branch",
+        "outcome",
+        "step",
+        "states",
+        "broken",
+        "kept",
+        "undecided",
+        "engines",
+        "",
+    ])];
     for run in &verdict.runs {
         let plain = |text: String| (text, Style::new());
         rows.push(vec![
-            plain(run.plan.variant.name.to_string()),
+            plain(if run.plan.variant.is_model_check { String::new() } else { run.plan.variant.name.to_string() }),
             plain(run.plan.branch.as_deref().unwrap_or_default().to_owned()),
-            plain(run.ending.outcome.as_str().to_owned()),
+            plain(textwrap::fill(&printable(&facts::outcome(run)), 28)),
             plain(run.ending.step.to_string()),
             plain(run.distinct_states.map_or(String::new(), |states| states.to_string())),
             (wrapped(&run.violated(), 28), RED),
             plain(wrapped(&run.kept(), 34)),
+            plain(wrapped(&run.undecided(), 34)),
             plain(facts::confirmation(run).to_owned()),
             if verdict.accepts(run) { ("ok".to_owned(), GREEN) } else { ("FAILS".to_owned(), RED) },
         ]);
@@ -144,7 +185,12 @@ fn troubles(verdict: &Verdict, detail: Detail) -> String {
     let mut explained = indexmap::IndexSet::new();
     for run in verdict.runs.iter().filter(|run| !run.failures.is_empty()) {
         for failure in &run.failures {
-            text += &format!("\n{}", failure.what.render_as("failure"));
+            let (is_first, names) = sharers(verdict, run, failure);
+            if !is_first {
+                continue;
+            }
+            let told = failure.what.render_as("failure");
+            text += &format!("\n{}", told.replacen(&format!("`{}`", run.plan.name()), &names, 1));
             text.extend(failure.reason.iter().map(|reason| reason_text(reason, detail)));
             text.extend(failure.story.iter().map(|story| story::of_failure(&run.plan.variant, story, detail)));
         }
@@ -158,20 +204,46 @@ fn troubles(verdict: &Verdict, detail: Detail) -> String {
     text
 }
 
+/// Whether this run is the first to fail in this very way, and the names of all that do.
+fn sharers(verdict: &Verdict, run: &Run, failure: &Failure) -> (bool, String) {
+    let unnamed = |run: &Run, failure: &Failure| {
+        let reason = failure.reason.as_ref().map(|reason| reason_text(reason, Detail::Full));
+        (failure.what.to_string().replacen(&format!("`{}`", run.plan.name()), "", 1), reason)
+    };
+    let own = unnamed(run, failure);
+    let alike: Vec<&Run> =
+        verdict.runs.iter().filter(|other| other.failures.iter().any(|each| unnamed(other, each) == own)).collect();
+    let names = alike.iter().map(|run| format!("`{}`", run.plan.name())).collect::<Vec<_>>().join(", ");
+    (
+        alike.first().is_none_or(|first| std::ptr::eq(*first, run)),
+        if alike.len() > 1 { format!("each of {names}") } else { names },
+    )
+}
+
 /// Why a run violates or blocks.
 fn explanation(run: &Run, detail: Detail) -> String {
-    let mut text = String::new();
+    let (mut text, is_model_check) = (String::new(), run.plan.variant.is_model_check);
+    let subject = if is_model_check { "the model".to_owned() } else { run.plan.name() };
     for (name, reason) in &run.reasons {
-        let _ =
-            write!(text, "\n{BOLD}Why {} violates {name}:{BOLD:#}\n{}", run.plan.name(), reason_text(reason, detail));
+        let _ = write!(text, "\n{BOLD}Why {subject} violates {name}:{BOLD:#}\n{}", reason_text(reason, detail));
     }
-    for lines in run.search.iter().flat_map(|search| &search.counterexamples) {
+    for lines in run
+        .search
+        .iter()
+        .filter(|_| !is_model_check || detail == Detail::Brief)
+        .flat_map(|search| &search.counterexamples)
+    {
         let _ = writeln!(
             text,
-            "\n{BOLD}What the search of {} found,{BOLD:#} to paste in place of `explore`:",
-            run.plan.name()
+            "\n{BOLD}What the search of {subject} found,{BOLD:#} {}:",
+            if is_model_check { "as steps" } else { "to paste in place of `explore`" }
         );
         text.extend(lines.iter().map(|line| format!("{}\n", printable(line))));
+    }
+    for CannotReason { steps, step, refusal } in run.cannot_reasons.iter().filter(|_| detail == Detail::Full) {
+        let (step, why) = (printable(&step.text), reasons::refused_by(refusal));
+        let _ = writeln!(text, "\n{BOLD}Why {subject} cannot take {step}:{BOLD:#} after step {steps}, {why}");
+        text.extend(refusal.reason.iter().map(|reason| reason_text(reason, detail)));
     }
     if let Some(refusal) = run.refusal.as_ref().filter(|_| run.ending.outcome == Outcome::Blocks) {
         let step = printable(run.blocked_step().map_or("", |step| &step.text));
@@ -179,7 +251,12 @@ fn explanation(run: &Run, detail: Detail) -> String {
         let _ = writeln!(text, "\n{BOLD}Why {name} blocks:{BOLD:#} at step {number}, {step}, {why}");
         text.extend(refusal.reason.iter().map(|reason| reason_text(reason, detail)));
         if !refusal.enabled.is_empty() {
-            let lines = refusal.enabled.iter().map(|step| format!("    {}\n", super::table::cut(step, 150)));
+            let lines = refusal.enabled.iter().map(|step| {
+                format!(
+                    "    {}\n",
+                    super::table::cut(step, if detail == Detail::Full { usize::MAX } else { WIDTH - 8 })
+                )
+            });
             text += &format!("  enabled here:\n{}", at_most(MOST_ENABLED, lines.collect(), detail));
         }
     }
@@ -187,7 +264,8 @@ fn explanation(run: &Run, detail: Detail) -> String {
 }
 
 pub fn reason_text(reason: &Reason, detail: Detail) -> String {
-    let lines = reasons::lines(reason).into_iter().map(|line| {
+    let lines = if detail == Detail::Full { reasons::lines_within(reason, usize::MAX) } else { reasons::lines(reason) };
+    let lines = lines.into_iter().map(|line| {
         let (style, indent) = (if line.is_cause { BOLD } else { Style::new() }, 2 + line.depth.min(24));
         let place = line.place.map_or(String::new(), |place| format!("  {DIM}{place}{DIM:#}"));
         format!("{:indent$}{style}{}{style:#}{place}\n", "", printable(&line.text))
@@ -206,6 +284,6 @@ pub(super) fn paragraph(heading: &str, text: &str) -> String {
     let indent = " ".repeat(heading.len());
     textwrap::fill(
         &printable(text),
-        textwrap::Options::new(110).initial_indent(heading).subsequent_indent(&indent).break_words(false),
+        textwrap::Options::new(WIDTH).initial_indent(heading).subsequent_indent(&indent).break_words(false),
     ) + "\n"
 }

@@ -1,16 +1,20 @@
-//! A run's steps by scenes, each with what it changed.
+//! A run's scenes, or its steps, or its steps with what each changed.
 
 use std::fmt::Write;
 
-use super::{BOLD, DIM, Detail, RED};
+use value::Value;
+
+use super::{BOLD, DIM, Detail, RED, WIDTH, paragraph};
 use crate::output::report::changes::{changes, variable_order};
 use crate::output::report::table::{cut, printable};
-use crate::witness::plan::Variant;
-use crate::witness::verdict::{Moment, Story, Verdict};
+use crate::output::report::values::{bare, value_text};
+use crate::witness::plan::{Outcome, Variant};
+use crate::witness::verdict::{Moment, Run, Story, Verdict};
 
 /// Of a longer story, the start and the end are told.
 const MOST_STEPS: usize = 120;
-const WIDTH: usize = 110;
+/// A passing story of more steps than this is told by its scenes, if it has any.
+const MOST_WITH_SCENES: usize = 12;
 
 /// For each branch, that of its first variant that fails, or else of its first. Shared steps are told once.
 pub fn stories(verdict: &Verdict, detail: Detail) -> String {
@@ -22,22 +26,70 @@ pub fn stories(verdict: &Verdict, detail: Detail) -> String {
         if let Some(branch) = &run.plan.branch {
             let _ = writeln!(text, "\n{BOLD}Branch {branch}{BOLD:#}, as {} takes it", run.plan.variant.name);
         }
-        text += &tell(&run.plan.variant, &run.story, shared.max(1), detail);
+        let is_long = run.story.moments.len() > MOST_WITH_SCENES + 1 && !run.story.scenes.is_empty();
+        text += &if run.plan.variant.is_model_check {
+            of_model(run, detail)
+        } else if detail < Detail::Full && is_long && verdict.passes() {
+            scenes(&run.story, shared.max(1))
+        } else {
+            tell(&run.plan.variant, &run.story, shared.max(1), (detail, detail == Detail::Full), &[])
+        };
         told = &run.story.moments;
     }
     text
 }
 
 pub fn of_failure(variant: &Variant, story: &Story, detail: Detail) -> String {
+    let story = Story { scenes: Vec::new(), ..story.clone() };
+    let steps = tell(variant, &story, 1, (detail, true), &[]);
+    format!("  on this run:\n{}{}", start(variant, &story, detail), steps.trim_start_matches('\n'))
+}
+
+/// A model has no script to read beside it, so its counterexample comes with the start and the changes.
+fn of_model(run: &Run, detail: Detail) -> String {
+    let (variant, story) = (&run.plan.variant, &run.story);
+    let is_of_states = run.ending.violated.iter().all(|check| !run.plan.postconditions().contains(check));
+    if story.moments.is_empty() || !is_of_states || matches!(run.ending.outcome, Outcome::Holds | Outcome::FindsNothing)
+    {
+        return String::new();
+    }
+    let first = run.aliases.first().map_or_else(
+        || start(variant, story, detail),
+        |alias| format!("     0  the start\n{}", alias_line(alias, detail)),
+    );
+    format!("\n{first}{}", tell(variant, story, 1, (detail, true), &run.aliases).trim_start_matches('\n'))
+}
+
+fn start(variant: &Variant, story: &Story, detail: Detail) -> String {
     let value = |position: usize| {
         format!("{} = {}", variant.spec.variables()[position].name, story.moments[0].state.values()[position])
     };
-    let start = facts_line(variable_order(variant).into_iter().map(value).collect(), detail);
-    let story = Story { scenes: Vec::new(), ..story.clone() };
-    format!("  on this run:\n     0  the start\n{start}{}", tell(variant, &story, 1, detail).trim_start_matches('\n'))
+    format!("     0  the start\n{}", facts_line(variable_order(variant).into_iter().map(value).collect(), detail))
 }
 
-fn tell(variant: &Variant, story: &Story, first: usize, detail: Detail) -> String {
+/// The cfg's `ALIAS` stands in for a state, as it does in TLC.
+fn alias_line(alias: &Value, detail: Detail) -> String {
+    let field = |(name, value): (Value, &Value)| format!("{} = {value}", bare(&name));
+    facts_line(
+        alias.as_function().map_or_else(|| vec![alias.to_string()], |fields| fields.entries().map(field).collect()),
+        detail,
+    )
+}
+
+/// A line for each scene that has a step from `first` on.
+fn scenes(story: &Story, first: usize) -> String {
+    let ends = story.scenes.iter().skip(1).map(|scene| scene.start).chain([story.moments.len() - 1]);
+    let lines =
+        story.scenes.iter().zip(ends).filter(|(scene, end)| *end >= first && *end > scene.start).map(|(scene, end)| {
+            let steps = if end == scene.start + 1 { end.to_string() } else { format!("{}-{end}", scene.start + 1) };
+            paragraph(&format!("{steps:>7}  "), &scene.title)
+        });
+    format!("\n{}", lines.collect::<String>())
+}
+
+/// The second of `how` says whether each step's changes are shown.
+fn tell(variant: &Variant, story: &Story, first: usize, how: (Detail, bool), aliases: &[Value]) -> String {
+    let detail = how.0;
     let (mut text, count) = (String::new(), story.moments.len());
     let left_out = if detail < Detail::Full && count > first + MOST_STEPS {
         first + MOST_STEPS / 4..count - MOST_STEPS / 4
@@ -55,24 +107,36 @@ fn tell(variant: &Variant, story: &Story, first: usize, detail: Detail) -> Strin
         }
         if !left_out.contains(&number) {
             text += if headings.is_empty() && number == first { "\n" } else { &headings };
-            text += &step(variant, story, number, detail);
+            text += &step(variant, story, number, how, aliases.get(number));
         }
     }
     text
 }
 
-fn step(variant: &Variant, story: &Story, number: usize, detail: Detail) -> String {
+fn step(
+    variant: &Variant,
+    story: &Story,
+    number: usize,
+    (detail, shows_changes): (Detail, bool),
+    alias: Option<&Value>,
+) -> String {
     let (before, moment) = (&story.moments[number - 1], &story.moments[number]);
     let Some(taken) = &moment.taken else { return String::new() };
-    let (longest_step, longest_value) = if detail == Detail::Full { (usize::MAX, usize::MAX) } else { (WIDTH, 48) };
+    let (longest_step, longest_value) =
+        if detail == Detail::Full { (usize::MAX, usize::MAX) } else { (WIDTH - 12, 48) };
     let caption = taken.caption.as_ref().map_or(String::new(), |caption| format!("  \\* {}", printable(caption)));
-    let changed: Vec<String> =
-        changes(variant, &before.state, &moment.state).iter().map(|change| change.text(longest_value)).collect();
-    let mut text = format!(
-        "{number:>6}  {}{caption}\n{}",
-        printable(&cut(&taken.text, longest_step)),
-        facts_line(changed, detail)
+    let mut text = format!("{number:>6}  {}\n", printable(&cut(&format!("{}{caption}", taken.text), longest_step)));
+    let picked = taken.picked.iter().map(|(name, value)| format!("{name} = {}", value_text(value, longest_value)));
+    text.extend(
+        (!taken.picked.is_empty())
+            .then(|| facts_line(vec![format!("with {}", picked.collect::<Vec<_>>().join(", "))], detail)),
     );
+    if let Some(alias) = alias {
+        text += &alias_line(alias, detail);
+    } else if shows_changes {
+        let changed = changes(variant, &before.state, &moment.state);
+        text += &facts_line(changed.iter().map(|change| change.text(longest_value)).collect(), detail);
+    }
     for &check in &moment.broken {
         let _ = writeln!(text, "{:10}{RED}{} is broken{RED:#}", "", variant.checks[check].name);
     }
@@ -92,7 +156,7 @@ fn facts_line(facts: Vec<String>, detail: Detail) -> String {
         *width += fact.len() + 2;
         Some(*width)
     });
-    let shown = widths.take_while(|&width| width <= WIDTH - 10).count().max(1);
+    let shown = widths.take_while(|&width| width <= WIDTH - 20).count().max(1);
     let rest = if shown < facts.len() { format!("; {} more", facts.len() - shown) } else { String::new() };
-    line(&(cut(&facts[..shown].join("; "), WIDTH - 10) + &rest))
+    line(&(cut(&facts[..shown].join("; "), WIDTH - 23) + &rest))
 }

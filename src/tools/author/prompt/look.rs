@@ -31,6 +31,9 @@ impl Session<'_> {
     pub(super) fn list(&mut self, text: &str) -> Result<String> {
         let offers = self.offers()?.iter().zip(1..).filter(|(offer, _)| offer.line.contains(text));
         let list: String = offers.map(|(offer, number)| entry(number, offer)).collect();
+        // An action that `next` does not name itself may still be enabled, and a script can take it.
+        let inner = if list.is_empty() { self.here.reached.offers_of(Some(text))? } else { Vec::new() };
+        let list = list + &inner.iter().map(|offer| entry("", offer)).collect::<String>();
         Ok(if list.is_empty() {
             format!("no {}step is enabled\n", if text.is_empty() { "" } else { "such " })
         } else {
@@ -172,7 +175,7 @@ impl Session<'_> {
     }
 }
 
-fn entry(number: usize, Offer { line, effects }: &Offer) -> String {
+fn entry(number: impl std::fmt::Display, Offer { line, effects }: &Offer) -> String {
     let options = textwrap::Options::new(WIDTH).initial_indent("        ").subsequent_indent("        ");
     format!(
         "{number:>4}  {}\n{}\n",

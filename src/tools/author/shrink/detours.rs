@@ -10,7 +10,7 @@ use value::State;
 use super::ScriptLine;
 use super::trials::Shrinker;
 use crate::witness::engine::Move;
-use crate::witness::seek::Frontier;
+use crate::witness::stepper::Frontier;
 
 /// Of the ways from one place that look good to the first variant, so many are judged in full.
 const MOST_JUDGED: usize = 24;
@@ -87,7 +87,11 @@ impl Shrinker<'_> {
     fn lines_to(&mut self, around: &Surroundings, mut number: usize) -> Option<Vec<String>> {
         let mut lines = Vec::new();
         while let (to, (_, Some((before, by)))) = around.get_index(number)? {
-            lines.push(self.stepper.line_between(around.get_index(*before)?.0, to, (&by.action, &by.arguments)).ok()?);
+            lines.push(
+                self.stepper
+                    .line_between(around.get_index(*before)?.0, to, (&by.call.action, &by.call.arguments))
+                    .ok()?,
+            );
             number = *before;
         }
         lines.reverse();

@@ -134,7 +134,7 @@ fn units(witness: &Witness) -> Vec<Unit> {
             route,
             is_removable: !is_fixed && items.iter().all(only_moves),
         };
-        units.extend(seek::statements(items).map(unit));
+        units.extend(crate::witness::stepper::statements(items).map(unit));
     }
     units
 }

@@ -73,7 +73,7 @@ impl Substance {
 
     fn add_refusal(&mut self, engine: &mut VariantEngine, step: &Step, states: &[&State]) -> Result<()> {
         let (_, part, reason) = engine.refusal(step, states)?;
-        let cause = reason.map(|reason| crate::witness::seek::cause(&reason).span.written());
+        let cause = reason.map(|reason| crate::witness::stepper::cause(&reason).span.written());
         self.refusals.push((step.text.clone(), part, cause));
         Ok(())
     }

@@ -14,7 +14,7 @@ use super::{ScriptLine, ShrinkOptions, Unit, routes, units};
 use crate::tools::author::dry_run::{DryRun, Rehearsed};
 use crate::witness::check::Progress;
 use crate::witness::plan::{Outcome, Route, Witness};
-use crate::witness::seek::{Frontier, Stepper};
+use crate::witness::stepper::{Frontier, Stepper};
 
 /// Steps further apart are not tried as a pair.
 const FURTHEST_PAIR: usize = 40;

@@ -8,19 +8,6 @@ use crate::witness::verdict::{Arrow, Cell, Moment, Row};
 
 const MOST_VARIABLES: usize = 10;
 
-/// A record with such a pair of fields is taken for a message.
-const ENDS: [(&str, &str); 8] = [
-    ("from", "to"),
-    ("src", "dst"),
-    ("src", "dest"),
-    ("source", "dest"),
-    ("source", "destination"),
-    ("source", "target"),
-    ("msource", "mdest"),
-    ("sender", "receiver"),
-];
-const LABELS: [&str; 4] = ["type", "mtype", "kind", "tag"];
-
 /// Those of `show`, or else the first that change, or else the first.
 pub fn variables(variant: &Variant, moments: &[Moment]) -> Vec<usize> {
     if !variant.show.is_empty() {
@@ -57,7 +44,7 @@ pub fn arrows(variant: &Variant, state: &State) -> Vec<Arrow> {
 }
 
 fn find(value: &Value, found: &mut IndexSet<Arrow>) {
-    if let Some(arrow) = as_arrow(value) {
+    if let Some(arrow) = Arrow::of_message(value) {
         found.insert(arrow);
     } else if let Some(function) = value.as_function() {
         // In a bag, a key whose count is 0 is not there.
@@ -67,17 +54,4 @@ fn find(value: &Value, found: &mut IndexSet<Arrow>) {
     } else {
         value.as_set().unwrap_or_default().iter().for_each(|member| find(member, found));
     }
-}
-
-fn as_arrow(value: &Value) -> Option<Arrow> {
-    let graph = value.as_function()?;
-    let names = graph.keys()?;
-    let field = |name: &str| Some(graph.values()[names.iter().position(|key| key.as_str() == Some(name))?].clone());
-    let (from, to) = ENDS.into_iter().find_map(|(from, to)| field(from).zip(field(to)))?;
-    (from.is_scalar() && to.is_scalar()).then(|| Arrow {
-        id: value.clone(),
-        from,
-        to,
-        label: LABELS.into_iter().find_map(field),
-    })
 }

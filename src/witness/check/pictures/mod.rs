@@ -29,12 +29,12 @@ pub(super) fn resolve(variant: &Variant) -> Result<()> {
     loops(variant, |_, _| Ok(())).map(drop)
 }
 
-/// Finds, at little cost, most of the mistakes that show only in a state.
-pub(super) fn try_out(run: &Run) -> Result<()> {
+/// Draws the last state and a few others, which finds most of the mistakes that show only in a state.
+pub(super) fn try_out(run: &mut Run) -> Result<()> {
     let Some(mut artist) = Artist::new(&run.plan.variant).transpose() else { return Ok(()) };
     let moments = run.story.moments.iter().enumerate().rev().step_by(run.story.moments.len() / STATES_TRIED + 1);
     let tried = moments.rev().try_for_each(|(number, moment)| {
-        artist.as_mut().map_err(|error| error.clone())?.draw(number, moment).map(drop)
+        artist.as_mut().map_err(|error| error.clone())?.draw(number, moment).map(|sketch| run.last_sketch = sketch)
     });
     // With `--engine tlc`, the spec may be one that the embedded engine cannot run.
     tried.or_else(|error| if error.kind() == ErrorKind::BadInput { Err(error) } else { Ok(()) })

@@ -1,6 +1,8 @@
-//! The runs of one variant at a line of a script, taken forward a statement at a time.
+//! Takes the runs of one variant forward a statement at a time, and writes a step between two states as a script would.
 
-use std::ops::ControlFlow;
+mod distinguish;
+mod naming;
+
 use std::sync::Arc;
 
 use base::{Error, Result};
@@ -10,16 +12,17 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use value::State;
 
+pub use self::naming::{AllowedAction, written_call};
 use crate::witness::engine::VariantEngine;
-use crate::witness::plan::{Check, Item, ItemKind, Place, Step, Term, Variant};
+use crate::witness::plan::{Item, ItemKind, Place, Step, Term, Variant};
 use crate::witness::script::Call;
 
-/// The embedded engine on one variant, mindful that the others must take the same steps.
+/// It steps one variant, and writes only lines that every variant can read.
 pub struct Stepper {
     pub engine: VariantEngine,
-    pub(super) variants: Vec<Arc<Variant>>,
-    pub(super) steps: FxHashMap<String, Arc<Step>>,
-    heeds_checks: bool,
+    pub variants: Vec<Arc<Variant>>,
+    pub steps: FxHashMap<String, Arc<Step>>,
+    evaluates_checks: bool,
 }
 
 #[derive(Clone, Default)]
@@ -67,13 +70,13 @@ impl Stepper {
             engine: VariantEngine::new(&variants[position])?,
             variants: variants.to_vec(),
             steps: FxHashMap::default(),
-            heeds_checks: true,
+            evaluates_checks: true,
         })
     }
 
     /// No run ends at a violation, and steps cost far less.
     pub fn without_checks(self) -> Self {
-        Self { heeds_checks: false, ..self }
+        Self { evaluates_checks: false, ..self }
     }
 
     pub fn variant(&self) -> Arc<Variant> {
@@ -82,13 +85,9 @@ impl Stepper {
 
     pub fn start(&mut self) -> Result<Frontier> {
         let variant = self.variant();
-        let (init, mut states) = (self.engine.formula(&variant.init)?, IndexSet::default());
-        self.engine.evaluator.set_level(1);
-        self.engine.evaluator.each_initial_state(&init, &mut gather(&mut states, &variant))?;
         let mut arrivals = Arrivals::default();
-        for state in states {
-            let on_entry = self.broken(|check| &check.initial, At::state(&state))?;
-            self.arrive(&mut arrivals, state, on_entry)?;
+        for state in self.engine.initial_states(variant.limits.max_runs)? {
+            self.arrive(&mut arrivals, None, state, 0)?;
         }
         if arrivals.is_empty() {
             let error = Error::failed(format!("`{}` has no initial state", variant.name)).at(&variant.init.span());
@@ -113,11 +112,8 @@ impl Stepper {
     pub fn take(&mut self, runs: &Frontier, step: &Step) -> Result<Frontier> {
         let mut arrivals = Arrivals::default();
         for from in runs.states() {
-            self.engine.evaluator.set_level(runs.steps + 1);
-            for state in self.successors(step, from)? {
-                let on_entry = self.broken(|check| &check.step, At::step(from, &state))?;
-                self.engine.evaluator.set_level(runs.steps + 2);
-                self.arrive(&mut arrivals, state, on_entry)?;
+            for state in self.engine.step_successors(step, from, runs.steps)? {
+                self.arrive(&mut arrivals, Some(from), state, runs.steps + 1)?;
             }
         }
         let are_past_violation = runs.are_past_violation || runs.are_all_broken();
@@ -135,10 +131,8 @@ impl Stepper {
 
     /// Each once.
     pub fn successors(&mut self, step: &Step, from: &State) -> Result<Vec<State>> {
-        self.engine.evaluator.poll()?;
-        let (variant, formula, mut states) = (self.variant(), self.engine.formula(&step.term)?, IndexSet::default());
-        self.engine.evaluator.each_successor(&formula, At::state(from), &mut gather(&mut states, &variant))?;
-        Ok(states.into_iter().collect())
+        let formula = self.engine.formula(step.evaluated())?;
+        self.engine.distinct_successors(&formula, At::state(from))
     }
 
     /// The names of the checks, as a list.
@@ -159,6 +153,16 @@ impl Stepper {
             runs = after.map_err(|error| item.place.blame(error, ""))?;
         }
         Ok(runs)
+    }
+
+    /// Whether the predicate is true on all the runs.
+    pub fn all_meet(&mut self, runs: &Frontier, wanted: &Term) -> Result<bool> {
+        for arrival in &runs.arrivals {
+            if !self.engine.truth(wanted, At::state(&arrival.state))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn rounds(&mut self, mut runs: Frontier, condition: &Term, max: usize, body: &[Item]) -> Result<Frontier> {
@@ -187,15 +191,16 @@ impl Stepper {
         Ok(last.with(left))
     }
 
-    fn broken(&mut self, part: fn(&Check) -> &Option<Term>, at: At) -> Result<Vec<usize>> {
-        if self.heeds_checks { self.engine.broken(&self.variant().checks, part, at) } else { Ok(Vec::new()) }
-    }
-
-    fn arrive(&mut self, arrivals: &mut Arrivals, state: State, mut broken: Vec<usize>) -> Result<()> {
-        let variant = self.variant();
-        broken.extend(self.broken(|check| &check.always, At::state(&state))?);
-        broken.sort_unstable();
-        broken.dedup();
+    /// `steps` counts the step from `from`.
+    fn arrive(&mut self, arrivals: &mut Arrivals, from: Option<&State>, state: State, steps: usize) -> Result<()> {
+        let (variant, mut broken) = (self.variant(), Vec::new());
+        if self.evaluates_checks {
+            let on_entry = match from {
+                Some(from) => self.engine.broken_by_step(from, &state, steps - 1),
+                None => self.engine.broken_by_start(&state),
+            };
+            broken = self.engine.broken_in(&state, steps, &on_entry?)?;
+        }
         arrivals.insert(Arrival { state, broken });
         if arrivals.len() <= variant.limits.max_runs {
             return Ok(());
@@ -231,17 +236,6 @@ pub fn statements(items: &[Item]) -> impl Iterator<Item = &[Item]> {
 /// The conjunct that is most to blame.
 pub fn cause(reason: &Reason) -> &Reason {
     reason.because.first().map_or(reason, cause)
-}
-
-/// Stops at one state too many, which is then refused.
-fn gather<'a>(
-    states: &'a mut IndexSet<State, FxBuildHasher>,
-    variant: &'a Variant,
-) -> impl FnMut(State) -> ControlFlow<()> + 'a {
-    move |state| {
-        states.insert(state);
-        if states.len() > variant.limits.max_runs { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
 }
 
 fn with_cause(error: Error, reason: &Reason) -> Error {

@@ -3,17 +3,21 @@
 use std::sync::Arc;
 
 use base::{Error, Result, Span};
+use eval::At;
 use value::{State, Value};
 
-use super::{FoundPath, Frontier, Stepper};
+use super::{Frontier, Stepper};
+use crate::witness::engine::ActionCall;
 use crate::witness::plan::{Code, Step, Term, code};
 use crate::witness::script::{self, Call, forms};
 
 /// An argument list that is longer says less than `_` and a `giving`.
 const LONGEST_ARGUMENTS: usize = 400;
+/// A record that is longer is picked from its set by a few of its fields.
+const LONGEST_RECORD: usize = 40;
 
 /// One of the steps after `using`.
-pub(super) struct AllowedAction {
+pub struct AllowedAction {
     call: Call,
     /// With `next` and the ghosts.
     pub term: Term,
@@ -22,12 +26,13 @@ pub(super) struct AllowedAction {
 #[derive(Clone, Default)]
 struct Line {
     head: String,
+    binders: Vec<String>,
     conditions: Vec<String>,
     results: Vec<String>,
 }
 
 /// A step that was not typed into a script, which errors blame on a line that was.
-pub(super) fn written_call(text: &str, at: &Span) -> Result<Call> {
+pub fn written_call(text: &str, at: &Span) -> Result<Call> {
     script::call(&code![text].written_at(at).into_span())
 }
 
@@ -43,16 +48,26 @@ impl Line {
             [] => String::new(),
             _ => format!(" {word} {}", conjuncts.join(r" /\ ")),
         };
-        format!("{}{}{}", self.head, clause("where", &self.conditions), clause("giving", &self.results))
+        let with = if self.binders.is_empty() { String::new() } else { format!(" with {}", self.binders.join(", ")) };
+        format!("{}{with}{}{}", self.head, clause("where", &self.conditions), clause("giving", &self.results))
     }
 }
 
 impl Stepper {
     /// The line that takes `from` to `to` and to no other state. `named` is the action to prefer, with its arguments.
     pub fn line_between(&mut self, from: &State, to: &State, named: (&str, &[Value])) -> Result<String> {
-        let line = self.fitting(vec![self.applied(named.0, named.1)], from, to);
-        let line = line.map_or_else(|| self.line(from, to, &[]), Ok)?;
+        let lines = self.spellings(named.0, named.1, from);
+        let line = self.fitting(lines, from, to).map_or_else(|| self.line(from, to, &[]), Ok)?;
         Ok(self.pinned(line, &[from], from, to)?.text())
+    }
+
+    /// The step between two states: its action and arguments, if it has a name, and its line.
+    pub fn name_step(&mut self, from: &State, to: &State) -> Result<(Option<ActionCall>, String)> {
+        let call = self.engine.name_step(from, to, None).unwrap_or_default().into_iter().next();
+        let next = self.variant().next.code.one_line();
+        let named = call.as_ref().map_or((&*next, &[][..]), |call| (&call.action, &call.arguments));
+        let line = self.line_between(from, to, named)?;
+        Ok((call, line))
     }
 
     /// `Action(a, b)`, as a script can say it.
@@ -68,7 +83,7 @@ impl Stepper {
     }
 
     /// A bare name stands for any arguments.
-    pub(super) fn allowed(&mut self, call: &Call) -> Result<AllowedAction> {
+    pub fn allowed(&mut self, call: &Call) -> Result<AllowedAction> {
         let variant = self.variant();
         let term = if call.arguments.is_empty() && !call.has_clauses() && self.arity(call.action.text()) > 0 {
             let any = variant.recogniser(call)?.code;
@@ -79,13 +94,14 @@ impl Stepper {
         Ok(AllowedAction { call: call.clone(), term })
     }
 
-    pub(super) fn written(
+    /// The lines of a trace from one of the runs to where `wanted` is true, and whether any run that takes them is still going.
+    pub fn lines_to(
         &mut self,
         runs: &Frontier,
         trace: &[State],
         wanted: &Term,
         allowed: &[AllowedAction],
-    ) -> Result<FoundPath> {
+    ) -> Result<(Vec<String>, bool)> {
         let (mut lines, mut after) = (Vec::new(), runs.clone());
         for pair in trace.windows(2) {
             let line = self.line(&pair[0], &pair[1], allowed)?;
@@ -100,13 +116,14 @@ impl Stepper {
                 let end = self.take_lines(Frontier::at(state), &lines)?;
                 astray.extend((!self.all_meet(&end, wanted)?).then_some(state));
             }
-            lines[0].conditions = self.telling(&trace[0], astray, &runs.states(), "");
+            let conditions = self.distinguishing(&trace[0], astray, &runs.states(), "");
+            lines[0].conditions.splice(..0, conditions);
             after = self.take_lines(runs.clone(), &lines)?;
         }
         if let Some(last) = lines.last_mut().filter(|_| !self.all_meet(&after, wanted).unwrap_or(true)) {
             last.results.push(code!["(", wanted.code, ")'"].text().to_owned());
         }
-        Ok(FoundPath { steps: lines.iter().map(Line::text).collect(), is_certain: !after.are_past_violation })
+        Ok((lines.iter().map(Line::text).collect(), !after.are_past_violation))
     }
 
     fn take_lines(&mut self, runs: Frontier, lines: &[Line]) -> Result<Frontier> {
@@ -122,16 +139,20 @@ impl Stepper {
         let variant = self.variant();
         let mut lines = Vec::new();
         for AllowedAction { call, term } in allowed {
-            if self.engine.successors(term, from)?.contains(to) {
+            if self
+                .engine
+                .formula(term)
+                .and_then(|step| self.engine.distinct_successors(&step, At::state(from)))?
+                .contains(to)
+            {
                 lines.extend(self.cases(call, from, to));
             }
         }
         if let Some(line) = self.fitting(lines, from, to) {
             return Ok(line);
         }
-        let mut moves = self.engine.moves(from)?;
-        moves.retain(|each| each.successors.contains(to));
-        let lines = moves.iter().map(|each| self.applied(&each.action, &each.arguments)).collect();
+        let calls = self.engine.name_step(from, to, None)?;
+        let lines = calls.iter().flat_map(|call| self.spellings(&call.action, &call.arguments, from)).collect();
         if let Some(line) = self.fitting(lines, from, to) {
             return Ok(line);
         }
@@ -153,14 +174,15 @@ impl Stepper {
         let Ok(step) = (if is_bare { self.compiled(&open) } else { self.step(call) }) else { return Vec::new() };
         let given: Vec<String> = call.arguments.iter().map(|argument| Code::of(argument).one_line()).collect();
         let as_written = (step.is_explicit() && !is_bare).then(|| Line::of(&action, &given));
-        let worked_out = self.engine.arguments(&step, from, to).map(|arguments| self.applied(&action, &arguments));
-        as_written.into_iter().chain(worked_out).chain([open]).collect()
+        let worked_out =
+            self.engine.arguments(&step, from, to).map(|arguments| self.spellings(&action, &arguments, from));
+        as_written.into_iter().chain(worked_out.into_iter().flatten()).chain([open]).collect()
     }
 
     fn fitting(&mut self, mut lines: Vec<Line>, from: &State, to: &State) -> Option<Line> {
         lines.sort_by_key(|line| line.head.len() > LONGEST_ARGUMENTS);
         lines.into_iter().find(|line| {
-            let Ok(call) = written_call(&line.head, &self.engine.variant.span) else { return false };
+            let Ok(call) = written_call(&line.text(), &self.engine.variant.span) else { return false };
             // The names that the planner makes up change with the text of the script.
             let is_made_up = |name: &str| name.starts_with("ScriptNext");
             !is_made_up(call.action.text())
@@ -176,9 +198,34 @@ impl Stepper {
         if own.len() > 1 {
             let all = states.iter().map(|state| self.successors(&step, state)).collect::<Result<Vec<_>>>()?;
             let others = own.iter().filter(|other| *other != to).collect();
-            line.results = self.telling(to, others, &all.iter().flatten().collect::<Vec<_>>(), "'");
+            line.results = self.distinguishing(to, others, &all.iter().flatten().collect::<Vec<_>>(), "'");
         }
         Ok(line)
+    }
+
+    /// With long records picked by their fields, where that can be done, and then with every argument written out.
+    fn spellings(&mut self, action: &str, arguments: &[Value], from: &State) -> Vec<Line> {
+        let mut texts: Vec<String> = arguments.iter().map(|argument| self.literal(argument, 0)).collect();
+        let (plain, mut binders, mut conditions) = (Line::of(action, &texts), Vec::new(), Vec::new());
+        for (position, argument) in arguments.iter().enumerate() {
+            let is_long = texts[position].len() > LONGEST_RECORD;
+            let name = self.unused_name(binders.len());
+            if let Some((set, tests)) = is_long.then(|| self.picked(action, position, argument, &name, from)).flatten()
+            {
+                binders.push(format!(r"{name} \in {set}"));
+                conditions.extend(tests);
+                texts[position] = name;
+            }
+        }
+        let short = (!binders.is_empty()).then(|| Line { binders, conditions, ..Line::of(action, &texts) });
+        short.into_iter().chain([plain]).collect()
+    }
+
+    /// One that no variant's spec has, so that the line reads the same whatever else the script says.
+    fn unused_name(&self, number: usize) -> String {
+        let names = ["m", "msg", "picked"].into_iter().map(str::to_owned).chain((1..).map(|at| format!("m{at}")));
+        let mut unused = names.filter(|name| self.variants.iter().all(|variant| !variant.spec.uses_name(name)));
+        unused.nth(number).unwrap_or_default()
     }
 
     fn applied(&self, action: &str, arguments: &[Value]) -> Line {

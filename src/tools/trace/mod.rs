@@ -1,0 +1,1 @@
+//! What `import`, `validate` and `drive` share.
