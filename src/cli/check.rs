@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use base::{Error, Limits, Result, Status, counted};
 
+use super::checkpoint::CheckpointOptions;
 use super::options::{EngineOptions, ModelOptions};
 use super::reporting::ReportOptions;
 use super::rewriting::is_standard_output;
@@ -51,6 +52,8 @@ pub struct Arguments {
     selection: SelectionOptions,
     #[command(flatten)]
     engines: EngineOptions,
+    #[command(flatten)]
+    checkpoints: CheckpointOptions,
 }
 
 /// A cfg, with its module if the user named one.
@@ -82,7 +85,7 @@ pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
 
 fn check_all(arguments: &Arguments, limits: Limits) -> Result<(Checker, Vec<Result<ModelFiles>>, Vec<Checked>)> {
     let project = Project::find(&limits)?;
-    let checker = Checker {
+    let mut checker = Checker {
         denies_warnings: arguments.deny_warnings || project.defaults.deny_warnings,
         ..arguments.engines.checker_in(&project, limits)?
     };
@@ -110,7 +113,7 @@ fn check_all(arguments: &Arguments, limits: Limits) -> Result<(Checker, Vec<Resu
     )?;
     let models: Vec<_> = configs.iter().map(|config| model_of(config)).collect();
     // One after another, since each search takes all the workers and may take all the memory.
-    let check = |(path, model): (PathBuf, &Result<ModelFiles>)| {
+    let check = |checker: &Checker, (path, model): (&PathBuf, &Result<ModelFiles>)| {
         let started = Instant::now();
         let result = model.as_ref().map_err(Error::clone).and_then(|model| {
             let mut verdict = checker.check(checker.load_model(model, "explore")?)?;
@@ -119,9 +122,11 @@ fn check_all(arguments: &Arguments, limits: Limits) -> Result<(Checker, Vec<Resu
             }
             Ok(verdict)
         });
-        Checked { result, path, elapsed: started.elapsed() }
+        Checked { result, path: path.clone(), elapsed: started.elapsed() }
     };
-    let mut all: Vec<Checked> = configs.into_iter().zip(&models).map(check).collect();
+    let mut all: Vec<Checked> = arguments.checkpoints.saving(&mut checker, &configs, |checker| {
+        configs.iter().zip(&models).map(|each| check(checker, each)).collect()
+    })?;
     progress::clear();
     if arguments.record {
         record(&table, &models, &mut all)?;

@@ -2,6 +2,7 @@
 
 mod artifact;
 mod check;
+mod checkpoint;
 mod compile;
 mod conformance;
 mod doctor;

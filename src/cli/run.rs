@@ -6,6 +6,7 @@ use std::time::Instant;
 use base::{Error, Limits, Result, Status};
 use rayon::prelude::*;
 
+use super::checkpoint::CheckpointOptions;
 use super::options::EngineOptions;
 use super::reporting::ReportOptions;
 use super::selection::SelectionOptions;
@@ -27,7 +28,7 @@ pub struct Arguments {
     #[command(flatten)]
     reporting: ReportOptions,
     /// Run again whenever a script, include, cfg or module is saved
-    #[arg(long)]
+    #[arg(long, conflicts_with = "checkpoint")]
     watch: bool,
     /// Fail a witness that has a warning
     #[arg(long)]
@@ -42,6 +43,8 @@ pub struct Arguments {
     selection: SelectionOptions,
     #[command(flatten)]
     engines: EngineOptions,
+    #[command(flatten)]
+    checkpoints: CheckpointOptions,
 }
 
 pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
@@ -64,18 +67,20 @@ fn check_all(arguments: &Arguments, limits: Limits) -> Result<Vec<Checked>> {
         return Err(error.help(format!("to check a spec with its cfg, use `tlawitness check {}`", model.display())));
     }
     let project = Project::find(&limits)?;
-    let checker = Checker {
+    let mut checker = Checker {
         requires_evidence: arguments.require_evidence || project.defaults.require_evidence,
         denies_warnings: arguments.deny_warnings || project.defaults.deny_warnings,
         ..arguments.engines.checker_in(&project, limits)?
     };
     let timings = arguments.record_timings.as_ref().map(|path| Timings::read(path, &limits)).transpose()?;
-    let check = |path: PathBuf| {
+    let check = |checker: &Checker, path: &PathBuf| {
         let started = Instant::now();
-        Checked { result: checker.check_file(&path), path, elapsed: started.elapsed() }
+        Checked { result: checker.check_file(path), path: path.clone(), elapsed: started.elapsed() }
     };
     let scripts = arguments.selection.scripts(&arguments.paths, &checker.load_options, &project)?;
-    let all: Vec<Checked> = scripts.into_par_iter().with_max_len(1).map(check).collect();
+    let all: Vec<Checked> = arguments.checkpoints.saving(&mut checker, &scripts, |checker| {
+        scripts.par_iter().with_max_len(1).map(|path| check(checker, path)).collect()
+    })?;
     progress::clear();
     let finished = all.iter().filter(|checked| checked.result.is_ok()).map(|checked| (&*checked.path, checked.elapsed));
     timings.map_or(Ok(()), |timings| timings.record(finished))?;

@@ -1,6 +1,7 @@
 //! Files, git and Java: what the core takes as traits, done by the operating system.
 
 pub mod cache;
+pub mod checkpoints;
 #[allow(unsafe_code)]
 pub mod child;
 pub mod fetch;

@@ -4,7 +4,7 @@ use crate::support::in_repository;
 
 /// A module imports only from the groups before its own.
 const LAYERS: &str = "script record; plan; engine verdict; stepper; seek; check; emit export report; \
-                      files cache child; fetch tlc outputs; \
+                      files cache child; checkpoints fetch tlc outputs; \
                       author artifact mutate suite compile; trace models; import hunt; validate drive; lsp; cli";
 
 fn layer(module: &str) -> usize {

@@ -22,6 +22,7 @@ mod papers;
 mod project;
 mod random_scripts;
 mod reports;
+mod scale;
 mod search_scripts;
 mod seeds;
 mod semantics;

@@ -2,9 +2,10 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Error, Result};
+use crate::{Disk, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
@@ -38,6 +39,11 @@ pub trait Host: Send + Sync {
 
     /// How many threads can run at once. With 1, the core starts none.
     fn cores(&self) -> usize;
+
+    /// Without one, a search stays in memory.
+    fn disk(&self) -> Option<Arc<dyn Disk>> {
+        None
+    }
 
     fn exists(&self, path: &Path) -> bool {
         self.file_kind(path).is_ok()

@@ -2,6 +2,7 @@
 
 mod cancellation;
 pub mod comment;
+mod disk;
 mod error;
 mod host;
 mod limits;
@@ -9,6 +10,7 @@ mod render;
 mod source;
 
 pub use cancellation::Cancellation;
+pub use disk::{Disk, TemporaryFile};
 pub use error::{Error, ErrorKind, Label, Result, Status, did_you_mean};
 pub use host::{FileKind, Host, folder_of};
 pub use limits::Limits;

@@ -1,9 +1,10 @@
 //! A spec with its constants bound, and the formulas that are compiled against it.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use base::{Cancellation, Error, Limits, Name, Result};
+use base::{Cancellation, Error, Limits, Name, Result, SourceFile};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tla::{Binding, Expr, Module, Spec, Symbol};
@@ -29,6 +30,7 @@ pub struct Model {
     pub(super) max_depth: usize,
     /// What `TLCSet` stored before there was a state.
     pub(super) registers: Mutex<FxHashMap<Value, Value>>,
+    pub(super) data_files: Mutex<FxHashMap<PathBuf, Option<Arc<SourceFile>>>>,
 }
 
 /// A compiled expression, for the model that compiled it.
@@ -47,6 +49,7 @@ impl Model {
             sites: AtomicU64::new(0),
             effects: AtomicBool::new(false),
             registers: Mutex::default(),
+            data_files: Mutex::default(),
             spec,
             limits,
         }))
@@ -59,6 +62,11 @@ impl Model {
     #[inline]
     pub fn limits(&self) -> &Limits {
         &self.limits
+    }
+
+    /// The files that evaluation has read so far, and those that it found missing.
+    pub fn data_files(&self) -> FxHashMap<PathBuf, Option<Arc<SourceFile>>> {
+        self.data_files.lock().clone()
     }
 
     /// Ends an evaluation at Ctrl-C or at the memory limit.

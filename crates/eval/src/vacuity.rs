@@ -56,6 +56,11 @@ impl Vacuity {
         }
     }
 
+    /// All that it has learnt from the states so far.
+    pub fn flags(&self) -> impl Iterator<Item = &AtomicBool> {
+        self.conditions.parts.iter().map(|part| &part.met)
+    }
+
     /// Without those that lie inside another.
     pub fn unmet(&self) -> Vec<Unmet> {
         let parts = &self.conditions.parts;

@@ -1,119 +1,118 @@
 //! Breadth-first search, a level at a time.
 //!
-//! A level is taken in batches, and a batch in three rounds: all workers make successors while the seen-set stands
-//! still; one thread enters the new keys in order; all workers check the states that got in. Nothing is locked, and of
-//! several states with one key the same is kept as by TLC with one worker.
+//! A level is taken in batches, and all workers take a batch in three rounds. They make successors while the seen states
+//! stand still. They enter the new keys, each worker those of its shards, in order. They check the states that got in.
+//! Nothing is locked, and of several states with one key the same is kept as by TLC with one worker.
 
 use base::{Error, Result};
 use value::State;
 
-use crate::store::{FingerprintSet, Link, SeenStates, StateNumber, Stores};
+use crate::piece::{Batch, Piece, TraceEnd};
+use crate::store::{Link, Predecessors, SeenStates, Shares, StateNumber, StateQueue};
+use crate::stream::{Input, Output};
 use crate::system::Check;
 use crate::task::{Extent, Progress, Search, SearchResult};
 use crate::trace;
-use crate::workers::{Halt, Strategy, Worker, Workers};
+use crate::workers::{Halt, Strategy, Workers};
 
-const BATCH: usize = 4096;
+const LARGEST_BATCH: usize = 4096;
+const SMALLEST_BATCH: usize = 128;
+/// Batches shrink so that their states take about this much. It is fixed, so that no result depends on the limit.
+const BYTES_IN_A_BATCH: usize = 16 << 20;
 const PIECES_IN_A_BATCH: usize = 128;
+const SMALLEST_PIECE: usize = 4;
+/// The memory in use and the size of a state are measured each time so many states were added, and more often at first.
+const STATES_BETWEEN_MEASUREMENTS: u64 = 1 << 13;
+const STATES_AT_FIRST_MEASUREMENT: u64 = 1 << 7;
 
-/// Finds a shortest trace to each broken check, or proves that there is none.
+/// Finds a shortest trace to each broken check, or proves that there is none. What does not fit in memory goes to disk.
 pub struct BreadthFirst;
-
-struct Candidate {
-    state: State,
-    link: Link,
-    fate: Fate,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Fate {
-    /// New as far as its worker could tell.
-    Unseen(u64),
-    Duplicate,
-    Entered,
-    /// Checked, but neither counted nor gone on from.
-    OutsideConstraints,
-}
-
-struct Finding {
-    check: Check,
-    state: State,
-    link: Link,
-}
-
-/// What one worker made of a run of parents.
-#[derive(Default)]
-struct Piece {
-    candidates: Vec<Candidate>,
-    generated: u64,
-    /// The first for each check.
-    findings: Vec<Finding>,
-    halt: Option<Halt>,
-    /// The state that was being looked at when it halted.
-    failed_at: Option<(State, Link)>,
-}
 
 /// A search that can be taken a batch at a time.
 pub(crate) struct Levels<'a, 'w> {
     search: &'a Search,
     workers: &'a Workers<'w>,
-    stores: Stores,
+    seen: SeenStates,
+    queue: StateQueue,
+    predecessors: Predecessors,
+    /// Absent if everything stays in memory.
+    shares: Option<Shares>,
     /// How many states have left the queue.
     expanded: u64,
     /// That of the states being expanded, and the number of the first state beyond it.
     depth: usize,
     level_end: u64,
+    /// The most states that the next batch expands.
+    batch: usize,
     pub progress: Progress,
-    findings: Vec<Finding>,
-    /// The checks of `findings`.
     pub broken: Vec<Check>,
+    /// For each broken check.
+    trace_ends: Vec<TraceEnd>,
     /// The state in which, or in a step from which, evaluation failed.
-    failed_at: Option<(State, Link)>,
+    failed_at: Option<TraceEnd>,
+    /// Whether a batch that is stopped from outside is undone, so that the search can be saved.
+    undoes: bool,
+    /// False while only a part of a batch has been entered.
+    is_between_batches: bool,
 }
 
 impl Strategy for BreadthFirst {
     fn run(&self, search: &Search, workers: &Workers) -> Result<SearchResult> {
-        let mut levels = Levels::new(search, workers);
-        let mut going = levels.enter_starts().map(|()| true);
-        while let Ok(true) = going {
-            workers.report(levels.progress);
-            going = levels.advance(BATCH);
-        }
-        workers.host.check_interrupt()?;
-        let extent = match going {
-            // TLC would have stopped at the violation, short of a failure further on in its level.
-            _ if search.is_answered(&levels.broken) => Extent::Stopped,
-            Err(Halt::Failed(error)) => return Err(error),
-            Err(Halt::Budget) => Extent::Budget,
-            Ok(_) => Extent::Complete,
-        };
-        Ok(SearchResult { extent, progress: levels.progress, found: levels.found()? })
+        let mut levels = Levels::new(search, workers).with_disk();
+        let halt = levels.enter_starts().and_then(|()| levels.finish(|_| Ok(()))).err();
+        levels.result(halt)
     }
 }
 
 impl<'a, 'w> Levels<'a, 'w> {
+    /// Keeps everything in memory.
     pub fn new(search: &'a Search, workers: &'a Workers<'w>) -> Self {
-        let (expanded, depth, level_end, progress, findings, broken, failed_at) = Default::default();
-        let stores = Stores::in_memory();
-        Self { search, workers, stores, expanded, depth, level_end, progress, findings, broken, failed_at }
+        Self {
+            search,
+            workers,
+            seen: SeenStates::default(),
+            queue: StateQueue::default(),
+            predecessors: Predecessors::default(),
+            shares: None,
+            expanded: 0,
+            depth: 0,
+            level_end: 0,
+            batch: SMALLEST_BATCH,
+            progress: Progress::default(),
+            broken: Vec::new(),
+            trace_ends: Vec::new(),
+            failed_at: None,
+            undoes: false,
+            is_between_batches: false,
+        }
+    }
+
+    pub fn with_disk(self) -> Self {
+        Self { shares: Shares::measure(&*self.workers.host, &self.workers.limits), ..self }
     }
 
     pub fn enter_starts(&mut self) -> Result<(), Halt> {
-        for (batch, starts) in self.search.starts.chunks(BATCH).enumerate() {
-            let offer = |worker: &mut Worker, piece: &mut Piece, first: usize, starts: Vec<State>| {
-                for (position, state) in (batch * BATCH + first..).zip(starts) {
-                    let link = Link { parent: Link::START, mark: position as u32 };
-                    piece.generated += 1;
-                    let fate = self.fate(worker, &state, 0, None);
-                    let fate = fate.inspect_err(|_| piece.failed_at = Some((state.clone(), link)))?;
-                    piece.candidates.push(Candidate { state, link, fate });
-                }
-                Ok(())
-            };
-            let pieces = self.in_pieces(starts.to_vec(), offer);
-            self.absorb(pieces, 0)?;
+        for (number, starts) in self.search.starts.chunks(LARGEST_BATCH).enumerate() {
+            let batch = Batch { search: self.search, seen: &self.seen, broken: &self.broken };
+            let size = piece_size(starts.len());
+            let runs = (number * LARGEST_BATCH..).step_by(size).zip(starts.chunks(size)).collect();
+            let mut pieces = self.workers.map(runs, |worker, (first, run)| Piece::of_starts(batch, worker, run, first));
+            self.check(&mut pieces, 0);
+            self.enter(pieces, 0)?;
         }
+        self.is_between_batches = true;
         Ok(())
+    }
+
+    /// Goes on to the end, and calls `between` before each batch.
+    pub fn finish(&mut self, mut between: impl FnMut(&Self) -> Result<()>) -> Result<(), Halt> {
+        loop {
+            self.workers.report(self.progress);
+            between(self).map_err(Halt::Failed)?;
+            if !self.advance(LARGEST_BATCH)? {
+                return Ok(());
+            }
+        }
     }
 
     /// Expands at most so many states. False once there are no more, or a whole level has answered the search.
@@ -127,14 +126,125 @@ impl<'a, 'w> Levels<'a, 'w> {
             }
             (self.depth, self.level_end) = (depth, self.progress.distinct);
         }
-        let (number, depth) = (self.expanded as usize, self.depth);
-        let count = most.min((self.level_end - self.expanded) as usize);
-        let parents = self.stores.queue.take(count).map_err(Halt::Failed)?;
+        let count = (most.min(self.batch) as u64).min(self.level_end - self.expanded) as usize;
+        let parents = self.queue.take(count, self.workers).map_err(Halt::Failed)?;
+        let (mut pieces, disk) = self.expand(parents);
+        let candidates: usize = pieces.iter().map(Piece::candidate_count).sum();
+        let halted = self.check(&mut pieces, self.depth + 1);
+        if self.undoes && self.is_cut_short(&pieces[..halted]) {
+            return Err(self.undo(pieces));
+        }
+        pieces.truncate(halted);
+        if self.undoes {
+            self.workers.map(pieces.iter_mut().collect(), |_, piece| piece.parents.clear());
+        }
         self.expanded += count as u64;
-        let pieces = self.in_pieces(parents, |worker, piece, first, parents| {
-            self.expand(worker, piece, &parents, (number + first) as StateNumber, depth)
+        self.is_between_batches = false;
+        let has_measured = self.enter(pieces, self.depth + 1)?;
+        let bytes_for_a_parent = self.queue.bytes_per_state * (1 + candidates / count);
+        self.batch = (BYTES_IN_A_BATCH / bytes_for_a_parent.max(1)).clamp(SMALLEST_BATCH, LARGEST_BATCH);
+        self.is_between_batches = true;
+        disk.and_then(|()| if has_measured { self.fit_seen_states() } else { Ok(()) }).map_err(Halt::Failed)?;
+        Ok(true)
+    }
+
+    /// The first round. Meanwhile the queue and the predecessors use the disk, with the result that is given last.
+    fn expand(&mut self, parents: Vec<State>) -> (Vec<Piece>, Result<()>) {
+        let (workers, depth, keeps_parents, next) = (self.workers, self.depth, self.undoes, self.batch);
+        let batch = Batch { search: self.search, seen: &self.seen, broken: &self.broken };
+        let (count, size, mut parents) = (parents.len(), piece_size(parents.len()), parents.into_iter());
+        let first = self.expanded as StateNumber;
+        let run = |at| (first + at as StateNumber, parents.by_ref().take(size).collect::<Vec<_>>());
+        let runs = (0..count).step_by(size).map(run).collect();
+        let expand = || {
+            workers.map(runs, |worker, (first, parents)| {
+                let mut piece = Piece::of_parents(batch, worker, &parents, first, depth);
+                if keeps_parents {
+                    piece.parents = parents;
+                }
+                piece
+            })
+        };
+        let (queue, links) = (&mut self.queue, &mut self.predecessors);
+        match &self.shares {
+            Some(shares) if queue.needs_disk(&shares.queue) || links.needs_disk(&shares.predecessors) => {
+                let use_disk =
+                    || links.fit(&shares.predecessors).and_then(|()| queue.fit(&shares.queue, next, workers));
+                let (disk, pieces) = workers.join(use_disk, expand);
+                (pieces, disk)
+            }
+            _ => (expand(), Ok(())),
+        }
+    }
+
+    /// The other two rounds. Gives how many pieces count: all, or those up to the first that halted.
+    fn check(&mut self, pieces: &mut [Piece], depth: usize) -> usize {
+        let up_to_halt = |all: &[Piece]| all.iter().position(|one| one.halt.is_some()).map_or(all.len(), |at| at + 1);
+        let count = up_to_halt(pieces);
+        let keys: Vec<&[u64]> = pieces[..count].iter().map(|piece| &piece.keys[..]).collect();
+        let insertions = self.seen.insert(&keys, self.workers);
+        self.workers.map(pieces[..count].iter_mut().enumerate().collect(), |worker, (position, piece)| {
+            piece.check(worker, depth, &self.broken, insertions.of_list(position));
         });
-        self.absorb(pieces, depth + 1).map(|()| true)
+        up_to_halt(pieces)
+    }
+
+    /// What a limit cuts short is kept if it has a finding, since that may be the search's answer.
+    fn is_cut_short(&self, pieces: &[Piece]) -> bool {
+        pieces.last().and_then(|piece| piece.halt.as_ref()).is_some_and(Halt::is_from_outside)
+            && (self.workers.host.is_interrupted() || pieces.iter().all(|piece| piece.findings.is_empty()))
+    }
+
+    fn undo(&mut self, mut pieces: Vec<Piece>) -> Halt {
+        self.seen.remove(pieces.iter().flat_map(|piece| piece.keys.iter().copied()));
+        self.queue.put_back(pieces.iter_mut().flat_map(|piece| piece.parents.drain(..)).collect());
+        pieces.into_iter().find_map(|piece| piece.halt).expect("a piece has halted")
+    }
+
+    /// Numbers and queues the new states, which lie at `depth`. True if the size of a state was measured.
+    fn enter(&mut self, pieces: Vec<Piece>, depth: usize) -> Result<bool, Halt> {
+        let before = self.progress.distinct;
+        let after = before + pieces.iter().map(|piece| piece.entered.len() as u64).sum::<u64>();
+        let period = (before + 1).next_power_of_two().clamp(STATES_AT_FIRST_MEASUREMENT, STATES_BETWEEN_MEASUREMENTS);
+        let measures = before / period != after / period;
+        if measures {
+            self.queue.sample(pieces.iter().flat_map(|piece| &piece.entered));
+        }
+        let mut halt = None;
+        for piece in pieces {
+            self.progress.generated += piece.generated;
+            self.progress.distinct += piece.entered.len() as u64;
+            self.predecessors.extend(&piece.links);
+            self.queue.extend(piece.entered);
+            for (check, end) in piece.findings {
+                if !self.broken.contains(&check) {
+                    self.broken.push(check);
+                    self.trace_ends.push(end);
+                }
+            }
+            if piece.halt.is_some() {
+                (halt, self.failed_at) = (piece.halt, piece.failed_at);
+                break;
+            }
+        }
+        if self.progress.distinct > before {
+            self.progress.depth = depth;
+        }
+        self.progress.queued = self.waiting();
+        if after + (1 << 28) >= u64::from(Link::START) {
+            let error = Error::no_verdict(format!("the search has more than {after} states"));
+            halt = halt.or(Some(Halt::Failed(error.help("the embedded engine counts no further; TLC does"))));
+        }
+        halt.map_or(Ok(measures), Err)
+    }
+
+    fn fit_seen_states(&mut self) -> Result<()> {
+        if self.shares.is_some() {
+            self.shares = Shares::measure(&*self.workers.host, &self.workers.limits);
+        }
+        self.shares.as_ref().map_or(Ok(()), |shares| self.seen.fit(&shares.seen, self.workers))?;
+        self.progress.disk_bytes = self.seen.disk_bytes() + self.queue.disk_bytes() + self.predecessors.disk_bytes();
+        Ok(())
     }
 
     /// How many states are yet to be expanded.
@@ -147,165 +257,82 @@ impl<'a, 'w> Levels<'a, 'w> {
         self.depth
     }
 
+    pub fn result(&self, halt: Option<Halt>) -> Result<SearchResult> {
+        self.workers.report(self.progress);
+        self.workers.host.check_interrupt()?;
+        let extent = match halt {
+            // TLC would have stopped at the violation, short of a failure further on in its level.
+            _ if self.search.is_answered(&self.broken) => Extent::Stopped,
+            Some(Halt::Failed(error)) => return Err(error),
+            Some(Halt::Budget) => Extent::Budget,
+            None => Extent::Complete,
+        };
+        Ok(SearchResult { extent, progress: self.progress, found: self.found()? })
+    }
+
     /// Each broken check with its trace.
     pub fn found(&self) -> Result<Vec<(Check, Vec<State>)>> {
         // Beside a deadlock, the others lie one step further.
         let only_deadlock = self.search.until.is_empty() && self.broken.contains(&Check::Deadlock);
-        let findings = self.findings.iter().filter(|finding| !only_deadlock || finding.check == Check::Deadlock);
-        findings.map(|finding| Ok((finding.check, self.trace_to(&finding.state, finding.link)?))).collect()
+        let findings = self.broken.iter().zip(&self.trace_ends);
+        let findings = findings.filter(|(check, _)| !only_deadlock || **check == Check::Deadlock);
+        findings.map(|(check, end)| Ok((*check, self.trace_to(end)?))).collect()
     }
 
     /// The trace to the state in which, or in a step from which, evaluation failed.
     pub fn trace_to_failure(&self) -> Option<Vec<State>> {
-        self.failed_at.as_ref().and_then(|(state, link)| self.trace_to(state, *link).ok())
+        self.failed_at.as_ref().and_then(|end| self.trace_to(end).ok())
     }
 
-    fn trace_to(&self, state: &State, link: Link) -> Result<Vec<State>> {
-        let (links, starts) = (&*self.stores.predecessors, &self.search.starts);
-        let mut trace = trace::leading_to(link, links, starts, &mut self.workers.current())?;
-        trace.push(state.clone());
+    fn trace_to(&self, end: &TraceEnd) -> Result<Vec<State>> {
+        let (links, starts) = (&self.predecessors, &self.search.starts);
+        let mut trace = trace::leading_to(end.numbered, links, starts, &mut self.workers.current())?;
+        trace.extend(end.last.clone());
         Ok(trace)
     }
+}
 
-    /// `work` is given a run of the states, and the position of its first.
-    fn in_pieces(
-        &self,
-        states: Vec<State>,
-        work: impl Fn(&mut Worker, &mut Piece, usize, Vec<State>) -> Result<()> + Sync,
-    ) -> Vec<Piece> {
-        let (count, size) = (states.len(), states.len().div_ceil(PIECES_IN_A_BATCH).max(4));
-        let mut states = states.into_iter();
-        let runs = (0..count).step_by(size).map(|first| (first, states.by_ref().take(size).collect()));
-        self.workers.map(runs.collect(), |worker, (first, states)| {
-            let mut piece = Piece::default();
-            piece.halt = worker.attempt(|worker| work(worker, &mut piece, first, states));
-            piece
-        })
+/// For checkpoints.
+impl Levels<'_, '_> {
+    pub fn undoing(self) -> Self {
+        Self { undoes: true, ..self }
     }
 
-    fn expand(
-        &self,
-        worker: &mut Worker,
-        piece: &mut Piece,
-        parents: &[State],
-        first: StateNumber,
-        depth: usize,
-    ) -> Result<()> {
-        let search = self.search;
-        let (mut successors, mut offered) = (Vec::new(), FingerprintSet::with_capacity(parents.len() * 4));
-        let mut steps = FingerprintSet::default();
-        let mut expand = |piece: &mut Piece, number: StateNumber, parent: &State| {
-            worker.successors(parent, depth, parent.fingerprint(), &mut successors)?;
-            if successors.is_empty() && search.deadlock {
-                piece.note(Check::Deadlock, parent, self.stores.predecessors.get(number)?);
-            }
-            if search.depth == Some(depth) {
-                return Ok(());
-            }
-            piece.generated += successors.len() as u64;
-            // Many specs reach one successor in several ways.
-            steps.clear();
-            for state in successors.drain(..).filter(|state| steps.insert(state.fingerprint())) {
-                let link = Link::to(&state, number);
-                worker
-                    .system
-                    .check_step([parent, &state], depth, &self.broken, &mut |check| piece.note(check, &state, link))?;
-                match self.fate(worker, &state, depth + 1, Some(parent))? {
-                    Fate::Duplicate => {}
-                    Fate::Unseen(key) if !offered.insert(key) => {}
-                    fate => piece.candidates.push(Candidate { state, link, fate }),
-                }
-            }
-            Ok(())
-        };
-        for (number, parent) in (first..).zip(parents) {
-            if let Err(error) = expand(piece, number, parent) {
-                piece.failed_at = Some((parent.clone(), self.stores.predecessors.get(number)?));
-                return Err(error);
-            }
-        }
-        Ok(())
+    pub fn can_be_saved(&self) -> bool {
+        self.is_between_batches
     }
 
-    fn fate(&self, worker: &mut Worker, state: &State, depth: usize, parent: Option<&State>) -> Result<Fate> {
-        // A state that was seen needs no constraints, unless a view hides what they read.
-        let viewed = worker.system.has_view();
-        if viewed && !worker.system.admits(state, depth, parent)? {
-            return Ok(Fate::OutsideConstraints);
+    pub fn save(&self, output: &mut dyn Output) -> Result<()> {
+        self.progress.save(output)?;
+        let numbers = [self.expanded, self.level_end, self.depth as u64, self.batch as u64, self.broken.len() as u64];
+        numbers.into_iter().try_for_each(|number| output.number(number))?;
+        for (check, end) in self.broken.iter().zip(&self.trace_ends) {
+            output.check(*check)?;
+            output.number(end.numbered.into())?;
+            output.states(end.last.as_slice())?;
         }
-        let key = worker.key(state, depth)?;
-        Ok(if self.stores.seen.contains(key) {
-            Fate::Duplicate
-        } else if viewed || worker.system.admits(state, depth, parent)? {
-            Fate::Unseen(key)
-        } else {
-            Fate::OutsideConstraints
-        })
+        self.seen.save(output)?;
+        self.predecessors.save(output)?;
+        self.queue.save(output, self.workers)
     }
 
-    /// Enters and checks the candidates, which lie at `depth`.
-    fn absorb(&mut self, mut pieces: Vec<Piece>, depth: usize) -> Result<(), Halt> {
-        pieces.truncate(pieces.iter().position(|piece| piece.halt.is_some()).map_or(usize::MAX, |last| last + 1));
-        for candidate in pieces.iter_mut().flat_map(|piece| &mut piece.candidates) {
-            if let Fate::Unseen(key) = candidate.fate {
-                candidate.fate = if self.stores.seen.insert(key) { Fate::Entered } else { Fate::Duplicate };
-            }
+    pub fn restore(&mut self, input: &mut dyn Input) -> Result<()> {
+        self.progress = Progress::restore(input)?;
+        (self.expanded, self.level_end) = (input.number()?, input.number()?);
+        (self.depth, self.batch) = (input.number()? as usize, input.number()? as usize);
+        for _ in 0..input.number()? {
+            self.broken.push(input.check()?);
+            self.trace_ends.push(TraceEnd { numbered: input.number()? as StateNumber, last: input.states()?.pop() });
         }
-        self.workers.map(pieces.iter_mut().collect(), |worker, piece| piece.check(worker, depth, &self.broken));
-        for piece in pieces {
-            self.progress.generated += piece.generated;
-            for Candidate { state, link, .. } in piece.candidates {
-                self.stores
-                    .predecessors
-                    .push(link)
-                    .and_then(|()| self.stores.queue.push(state))
-                    .map_err(Halt::Failed)?;
-                self.progress.distinct += 1;
-                self.progress.depth = depth;
-            }
-            for finding in piece.findings {
-                if !self.broken.contains(&finding.check) {
-                    self.broken.push(finding.check);
-                    self.findings.push(finding);
-                }
-            }
-            self.failed_at = piece.failed_at;
-            piece.halt.map_or(Ok(()), Err)?;
-        }
-        if self.progress.distinct + (1 << 28) >= u64::from(Link::START) {
-            return Err(Halt::Failed(Error::no_verdict(format!(
-                "the search has more than {} states",
-                self.progress.distinct
-            ))));
-        }
+        let shares = self.shares.as_ref();
+        self.seen = SeenStates::restore(input, self.progress.distinct, shares.map(|shares| &shares.seen))?;
+        self.predecessors = Predecessors::restore(input, shares.map(|shares| &shares.predecessors))?;
+        self.queue = StateQueue::restore(input, shares.map(|shares| &shares.queue), self.workers)?;
+        self.is_between_batches = true;
         Ok(())
     }
 }
 
-impl Piece {
-    fn note(&mut self, check: Check, state: &State, link: Link) {
-        if self.findings.iter().all(|finding| finding.check != check) {
-            self.findings.push(Finding { check, state: state.clone(), link });
-        }
-    }
-
-    /// Leaves only the candidates that were entered and checked.
-    fn check(&mut self, worker: &mut Worker, depth: usize, known: &[Check]) {
-        let mut candidates = std::mem::take(&mut self.candidates);
-        candidates.retain(|candidate| candidate.fate != Fate::Duplicate);
-        let mut checked = 0;
-        let halt = worker.attempt(|worker| {
-            for Candidate { state, link, .. } in &candidates {
-                worker.system.check_state(state, depth, known, &mut |check| self.note(check, state, *link))?;
-                checked += 1;
-            }
-            Ok(())
-        });
-        if let Some(Candidate { state, link, .. }) = candidates.get(checked) {
-            self.failed_at = Some((state.clone(), *link));
-        }
-        candidates.truncate(checked);
-        candidates.retain(|candidate| candidate.fate == Fate::Entered);
-        (self.candidates, self.halt) = (candidates, halt.or(self.halt.take()));
-    }
+fn piece_size(states: usize) -> usize {
+    states.div_ceil(PIECES_IN_A_BATCH).max(SMALLEST_PIECE)
 }

@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use value::State;
 
-use crate::store::{FingerprintSet, SeenStates};
+use crate::store::FingerprintSet;
 use crate::system::Check;
 use crate::task::{Extent, Progress, Search, SearchResult};
 use crate::workers::{Halt, Strategy, Worker, Workers};

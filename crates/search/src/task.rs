@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use base::Result;
 use value::{State, Value};
 
+use crate::stream::{Input, Output};
 use crate::system::Check;
 
 #[derive(Clone, Default)]
@@ -38,6 +40,10 @@ pub struct Progress {
     pub generated: u64,
     /// The most steps from a start to a counted state.
     pub depth: usize,
+    /// The states that wait to be expanded.
+    pub queued: u64,
+    /// What the search has moved out of memory.
+    pub disk_bytes: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -55,11 +61,19 @@ impl Search {
     }
 }
 
-impl SearchResult {
-    /// The chance that two states had one 64-bit key, so that one of them was missed.
+impl Progress {
+    pub(crate) fn save(&self, output: &mut dyn Output) -> Result<()> {
+        [self.distinct, self.generated, self.depth as u64, self.queued].into_iter().try_for_each(|n| output.number(n))
+    }
+
+    pub(crate) fn restore(input: &mut dyn Input) -> Result<Self> {
+        let (distinct, generated, depth) = (input.number()?, input.number()?, input.number()? as usize);
+        Ok(Self { distinct, generated, depth, queued: input.number()?, disk_bytes: 0 })
+    }
+
+    /// A bound on the chance that two states had one 64-bit key, so that one of them was missed.
     pub fn collision_probability(&self) -> f64 {
-        let Progress { distinct, generated, .. } = self.progress;
-        let distinct = distinct as f64;
+        let (distinct, generated) = (self.distinct as f64, self.generated);
         // Each state that was generated could have met the key of any of those that were kept.
         (distinct * generated as f64 / 2f64.powi(64)).min(1.0)
     }

@@ -3,20 +3,21 @@
 use base::{Error, Result};
 use value::State;
 
-use crate::store::{Link, Predecessors};
+use crate::store::{Link, Predecessors, StateNumber};
 use crate::workers::Worker;
 
-/// The states before the one that has this link.
+/// The states up to the one with this number. None for [`Link::START`].
 pub(crate) fn leading_to(
-    last: Link,
-    links: &dyn Predecessors,
+    last: StateNumber,
+    links: &Predecessors,
     starts: &[State],
     worker: &mut Worker,
 ) -> Result<Vec<State>> {
-    let (mut path, mut link) = (Vec::new(), last);
-    while link.parent != Link::START {
-        link = links.get(link.parent)?;
+    let (mut path, mut number) = (Vec::new(), last);
+    while number != Link::START {
+        let link = links.get(number)?;
         path.push(link);
+        number = link.parent;
     }
     let mut trace: Vec<State> = path.pop().map(|start| starts[start.mark as usize].clone()).into_iter().collect();
     let mut successors = Vec::new();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use base::{Cancellation, Error, Host, Limits, Result};
+use base::{Cancellation, Error, ErrorKind, Host, Limits, Result};
 use parking_lot::{Mutex, MutexGuard};
 use rayon::prelude::*;
 use value::State;
@@ -26,7 +26,8 @@ pub struct Workers<'a> {
     pub limits: Limits,
     workers: Vec<Mutex<Worker<'a>>>,
     on_progress: &'a (dyn Fn(Progress) + Sync),
-    next_report: Mutex<Duration>,
+    /// When the next report is due, and the progress that has not been reported yet.
+    reports: Mutex<(Duration, Option<Progress>)>,
 }
 
 /// Aligned so that no two share a cache line.
@@ -43,8 +44,16 @@ pub(crate) enum Halt {
     Failed(Error),
 }
 
+impl Halt {
+    /// Whether Ctrl-C, the budget or a limit is the cause, so that another run might get further.
+    pub fn is_from_outside(&self) -> bool {
+        !matches!(self, Self::Failed(error) if error.kind() != ErrorKind::NoVerdict)
+    }
+}
+
 impl Search {
-    /// `systems` has an instance for each worker of the pool. `on_progress` is called several times a second.
+    /// `systems` has an instance for each worker of the pool. `on_progress` is called several times a second, and
+    /// at the end.
     pub fn run<'a>(
         &self,
         strategy: &dyn Strategy,
@@ -62,8 +71,10 @@ impl Search {
             Mutex::new(Worker { system, cancellation: cancellation.clone(), orbits: group.clone().map(Orbits::new) })
         };
         let workers = systems.into_iter().map(worker).collect();
-        let workers = Workers { host: host.clone(), limits, workers, on_progress, next_report: Mutex::default() };
-        let mut result = pool.install(|| strategy.run(self, &workers))??;
+        let workers = Workers { host: host.clone(), limits, workers, on_progress, reports: Mutex::default() };
+        let result = pool.install(|| strategy.run(self, &workers))?;
+        workers.reports.lock().1.into_iter().for_each(on_progress);
+        let mut result = result?;
         result.found.sort_by_key(|(check, trace)| (trace.len(), *check));
         Ok(result)
     }
@@ -88,10 +99,16 @@ impl<'a> Workers<'a> {
         }
     }
 
+    /// Runs both, side by side if a worker is free.
+    pub(crate) fn join<A: Send, B: Send>(&self, a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
+        if self.count() == 1 { (a(), b()) } else { rayon::join(a, b) }
+    }
+
     pub(crate) fn report(&self, progress: Progress) {
-        let (mut next_report, now) = (self.next_report.lock(), self.host.now());
-        if now >= *next_report {
-            *next_report = now + BETWEEN_REPORTS;
+        let (mut reports, now) = (self.reports.lock(), self.host.now());
+        reports.1 = Some(progress);
+        if now >= reports.0 {
+            *reports = (now + BETWEEN_REPORTS, None);
             (self.on_progress)(progress);
         }
     }

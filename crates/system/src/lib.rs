@@ -1,6 +1,7 @@
 //! The operating system as a [`Host`].
 #![allow(clippy::disallowed_methods, reason = "this is the edge at which files and the clock come in")]
 
+mod disk;
 pub mod interrupt;
 
 use std::collections::BTreeSet;
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use base::{FileKind, Host};
+use base::{Disk, FileKind, Host};
 use parking_lot::Mutex;
 
 pub struct System;
@@ -64,6 +65,10 @@ impl Host for System {
 
     fn is_interrupted(&self) -> bool {
         interrupt::requested()
+    }
+
+    fn disk(&self) -> Option<Arc<dyn Disk>> {
+        Some(Arc::new(System))
     }
 
     fn cores(&self) -> usize {

@@ -4,6 +4,7 @@
 //! and text depend on content alone.
 
 mod atom;
+pub mod codec;
 mod diff;
 mod function;
 mod order;

@@ -16,6 +16,10 @@ impl State {
         Self(ValueBuilder::filled(Kind::Tuple, values).finish())
     }
 
+    pub(super) fn from_tuple(values: Value) -> Self {
+        Self(values)
+    }
+
     #[inline]
     pub fn values(&self) -> &[Value] {
         self.0.slots()

@@ -127,3 +127,19 @@ proptest! {
         prop_assert_eq!(value.permuted(swap.as_function().unwrap()), read(&renamed));
     }
 }
+
+#[test]
+fn states_come_back_from_their_bytes() {
+    let texts = [
+        "<<TRUE, FALSE, -1, 2147483647, -2147483648, \"\", \"é\", a, \"a\">>",
+        "<<{}, <<>>, {{1}, {1, 2}}, [a |-> {1}, b |-> [a |-> {1}, b |-> 2]], (2 :> a @@ <<1>> :> b)>>",
+        "<<Nat, Seq({1}), [a: Nat, b: {1}], {1, 2}>>",
+    ];
+    let states = texts.map(|text| State::new(read(text).as_tuple().unwrap().to_vec()));
+    let mut bytes = Vec::new();
+    codec::encode(states.iter(), &mut bytes);
+    let decoded = codec::decode(&bytes).unwrap();
+    assert_eq!(decoded, states);
+    assert!(decoded.iter().map(State::fingerprint).eq(states.iter().map(State::fingerprint)));
+    assert!((0..bytes.len()).all(|length| codec::decode(&bytes[..length]).is_none()));
+}

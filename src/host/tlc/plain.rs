@@ -38,7 +38,9 @@ impl Tlc {
         let finished = self.run(&job, &mut |event| {
             if let Some(counts) = event.counts() {
                 report.counts = counts;
-                counts.depth.inspect(|&states| listener.progress(counts.distinct, states.saturating_sub(1) as usize));
+                counts.depth.inspect(|&states| {
+                    listener.progress(counts.distinct, counts.queued, states.saturating_sub(1) as usize)
+                });
             }
             failure = report.read(event, request).err();
             if failure.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -114,7 +114,9 @@ impl Reader<'_> {
         let (variant, heard) = (&self.request.plan.variant, &mut self.heard);
         if let Some(counts) = event.counts() {
             heard.counts = counts;
-            counts.depth.inspect(|&states| self.listener.progress(counts.distinct, states.saturating_sub(1) as usize));
+            counts.depth.inspect(|&states| {
+                self.listener.progress(counts.distinct, counts.queued, states.saturating_sub(1) as usize)
+            });
         }
         match event {
             Event::Message { code: code::TRACE_STATE, text, .. } if !heard.untraced.is_empty() && self.is_alone => {
@@ -150,7 +152,7 @@ impl Reader<'_> {
                 self.listener.state(&state, depth);
                 if is_walk {
                     heard.walked.insert(state.fingerprint());
-                    self.listener.progress(heard.walked.len() as u64, depth);
+                    self.listener.progress(heard.walked.len() as u64, 0, depth);
                     heard.trace.truncate(depth);
                     heard.trace.push(state);
                 }

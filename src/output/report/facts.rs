@@ -7,6 +7,9 @@ use crate::witness::plan::Outcome;
 use crate::witness::record::Engine;
 use crate::witness::verdict::{Run, Verdict};
 
+/// Below this, the chance of a collision is too small to be worth a line.
+const STATES_OF_A_LARGE_SEARCH: u64 = 100_000;
+
 /// The script's title, or else its file's name.
 pub fn title(verdict: &Verdict) -> String {
     let witness = &verdict.witness;
@@ -56,7 +59,9 @@ pub fn remarks(verdict: &Verdict) -> Vec<(&'static str, String)> {
         of_run(run).into_iter().for_each(|remark| all.entry(remark).or_default().push(run));
     }
     all.sort_by_key(|(heading, _), _| {
-        ["start", "replaced", "model values", "unchecked", "deadlock", "note"].iter().position(|each| each == heading)
+        ["start", "replaced", "model values", "unchecked", "deadlock", "collisions", "note"]
+            .iter()
+            .position(|each| each == heading)
     });
     let remarks = all.into_iter().map(|((heading, text), runs)| {
         let names: indexmap::IndexSet<&str> = runs.iter().map(|run| &*run.plan.variant.name).collect();
@@ -81,6 +86,10 @@ fn of_run(run: &Run) -> Vec<(&'static str, String)> {
             ("deadlock", if run.plan.search_checks_deadlock() { "checked" } else { "not checked" }.to_owned())
         }),
     );
+    let collisions = run.collision_probability.filter(|_| run.distinct_states >= Some(STATES_OF_A_LARGE_SEARCH));
+    remarks.extend(collisions.map(|chance| {
+        ("collisions", format!("the chance that two states had one fingerprint is at most {chance:.1e}"))
+    }));
     remarks.extend(run.notes.iter().map(|note| ("note", note.clone())));
     remarks
 }

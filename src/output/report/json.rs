@@ -73,6 +73,7 @@ fn run(run: &Run, is_ok: bool) -> Json {
             "counterexamples": search.counterexamples,
             "depth": plan.search().and_then(|(settings, _)| settings.depth),
             "bound": Some(plan.bound()).filter(|bound| !bound.is_empty()),
+            "collision_probability": run.collision_probability,
             "deadlock_checked": plan.search_checks_deadlock(),
         })),
         "file": place.map(|span| span.file.path.to_string_lossy()),

@@ -25,10 +25,15 @@ pub struct Coverage {
     invariants: Vec<(usize, Vacuity)>,
     actions: Vec<Action>,
     next: Option<Formula>,
-    /// For each thread, the state that it last left, and the silent actions that are enabled there.
-    enabled: Vec<Mutex<(u64, Vec<usize>)>>,
+    /// One for each thread.
+    enabled: Vec<Enabled>,
     is_partial: AtomicBool,
 }
+
+/// The state that a thread last left, and the silent actions that are enabled there. No two share a cache line.
+#[derive(Default)]
+#[repr(align(128))]
+struct Enabled(Mutex<(u64, Vec<usize>)>);
 
 struct Action {
     name: String,
@@ -54,7 +59,7 @@ impl Coverage {
         let is_sought = run.plan.declared.as_ref().is_some_and(|declared| !declared.violated.is_empty());
         let actions = if run.awaits_search() && !is_sought { actions(engine) } else { Vec::new() };
         let step = (!actions.is_empty()).then(|| engine.compile(crate::witness::plan::Code::all(variant.every_step())));
-        let enabled = std::iter::repeat_with(Mutex::default).take(MOST_THREADS).collect();
+        let enabled = std::iter::repeat_with(Enabled::default).take(MOST_THREADS).collect();
         Self { variant, invariants, actions, next: step.and_then(Result::ok), enabled, is_partial: false.into() }
     }
 
@@ -64,7 +69,10 @@ impl Coverage {
 
     /// A state has many successors, so an action that is not enabled in it is asked only once.
     pub fn step(&self, evaluator: &mut Evaluator, from: &State, to: &State) {
-        let mut enabled = self.enabled[rayon::current_thread_index().unwrap_or(0) % MOST_THREADS].lock();
+        if self.silent().next().is_none() {
+            return;
+        }
+        let mut enabled = self.enabled[rayon::current_thread_index().unwrap_or(0) % MOST_THREADS].0.lock();
         if enabled.0 != from.fingerprint() {
             let may_fire = |&at: &usize| evaluator.enabled(&self.actions[at].any_step, At::state(from)).unwrap_or(true);
             *enabled = (from.fingerprint(), self.silent().filter(may_fire).collect());
@@ -84,6 +92,12 @@ impl Coverage {
             Ok(successors) => successors.iter().for_each(|to| self.step(evaluator, state, to)),
             Err(_) => self.missed_some(),
         }
+    }
+
+    /// All that it has learnt from the states and steps so far.
+    pub fn flags(&self) -> Vec<&AtomicBool> {
+        let conditions = self.invariants.iter().flat_map(|(_, vacuity)| vacuity.flags());
+        conditions.chain(self.actions.iter().map(|action| &action.fired)).collect()
     }
 
     pub fn missed_some(&self) {

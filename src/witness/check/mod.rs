@@ -1,12 +1,14 @@
 //! From a script to its verdict: plans it, has the engines run it, and has the records judged.
 
 mod because;
+mod checkpoints;
 mod counterexample;
 mod coverage;
 mod engines;
 mod explain;
 mod oracle;
 mod pictures;
+mod progress;
 mod search;
 mod seed;
 mod symmetry;
@@ -17,6 +19,7 @@ use std::time::Duration;
 
 use ::search::WorkerPool;
 use base::{Result, SourceFile};
+pub use checkpoints::Checkpoints;
 pub use engines::{Choice, Engines};
 pub use oracle::{Listener, Oracle, TlcOptions};
 pub use pictures::sketches;
@@ -42,6 +45,7 @@ pub struct Checker {
     pub timeout: Option<Duration>,
     /// The folder for TLC's raw output.
     pub keep_logs: Option<PathBuf>,
+    pub checkpoints: Option<Arc<dyn Checkpoints>>,
     pub requires_evidence: bool,
     pub denies_warnings: bool,
     pub progress: Progress,
@@ -58,6 +62,7 @@ impl Checker {
             pool,
             timeout,
             keep_logs,
+            checkpoints: None,
             requires_evidence,
             denies_warnings,
             progress: Box::new(|_| ()),
@@ -91,6 +96,7 @@ impl Checker {
 
     pub fn check(&self, witness: Arc<Witness>) -> Result<Verdict> {
         let (wanted, others) = self.plans(&witness)?;
+        wanted.iter().chain(&others).try_for_each(|plan| self.check_checkpoint(plan))?;
         let mut runs = self.run_all(&witness, &wanted)?;
         runs.par_iter_mut().map(pictures::try_out).collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
         let mut failures = verdict::check_evidence(&witness, self.requires_evidence);

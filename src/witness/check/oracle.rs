@@ -45,5 +45,5 @@ pub trait Listener {
     /// One within the constraints, so many steps from a start.
     fn state(&mut self, state: &State, depth: usize);
 
-    fn progress(&mut self, distinct: u64, depth: usize);
+    fn progress(&mut self, distinct: u64, queued: u64, depth: usize);
 }

@@ -1,19 +1,21 @@
 //! Which engines search from the end of a script, and what comes of their findings.
 
-use std::time::Duration;
+use std::sync::atomic::AtomicBool;
 
-use ::search::Progress;
-use base::{Error, ErrorKind, Result, counted};
+use ::search::{Checkpoint, Progress};
+use base::{Error, ErrorKind, Result};
 use eval::Evaluator;
 use value::State;
 
 use super::coverage::Coverage;
 use super::oracle::{Listener, TlcOptions};
+use super::progress::Meter;
 use super::{Checker, Choice, counterexample, engines, symmetry};
 use crate::witness::engine::Observer;
 use crate::witness::engine::VariantEngine;
 use crate::witness::plan::{Outcome, SearchRequest, Witness};
 use crate::witness::record::{Engine, Extent, Fault, Findings};
+use crate::witness::script::SearchKind;
 use crate::witness::verdict::{self, Run};
 
 /// With `auto`, TLC does not repeat a search of more states than this.
@@ -26,10 +28,9 @@ struct Attempt<'a> {
     checker: &'a Checker,
     witness: &'a Witness,
     request: &'a SearchRequest<'a>,
-    /// Ends the name of its log.
+    /// Ends the names of its log and its checkpoint.
     suffix: &'a str,
     coverage: Option<&'a Coverage>,
-    started: Duration,
 }
 
 impl Checker {
@@ -61,8 +62,7 @@ impl Checker {
         }
         request.known.clone_from(&run.ending.violated);
         let attempt = |request, suffix, coverage, run: &mut Run, engine: Option<&mut VariantEngine>| {
-            let attempt =
-                Attempt { checker: self, witness, request, suffix, coverage, started: self.load_options.host.now() };
+            let attempt = Attempt { checker: self, witness, request, suffix, coverage };
             attempt.make(run, engine).map_err(|error| plan.blame_exit(plan.last(), run.ending.step, error))
         };
         let is_settled = run.ending.outcome == Outcome::Deadlocks
@@ -117,7 +117,7 @@ impl Attempt<'_> {
             Some(engine) if checker.engines.choice != Choice::Tlc => engine,
             observer => return self.on_tlc(observer),
         };
-        let embedded = engine.explore(request, &checker.pool, &self).map_err(engines::offer_tlc)?.settled();
+        let embedded = self.on_embedded(run, engine)?;
         if !run.engines.contains(&Engine::Tlc) {
             return Ok(embedded);
         }
@@ -126,7 +126,7 @@ impl Attempt<'_> {
             keep_only(run, Engine::Embedded, "TLC did not repeat so long a search; `--engine both` has it do so");
             return Ok(embedded);
         }
-        (self.started, self.coverage) = (checker.load_options.host.now(), None);
+        self.coverage = None;
         let on_tlc = match self.on_tlc(None) {
             Err(error) if checker.engines.choice == Choice::Auto && checker.engines.tlc_cannot_take(&error) => {
                 keep_only(run, Engine::Embedded, &format!("not confirmed by TLC: {}", error.message()));
@@ -173,38 +173,69 @@ impl Attempt<'_> {
         })
     }
 
+    fn on_embedded(&self, run: &mut Run, engine: &mut VariantEngine) -> Result<Findings> {
+        let checkpoint = self.checker.checkpoint(self.witness, self.request.plan, self.suffix);
+        let meter = self.meter(Engine::Embedded, checkpoint.is_some());
+        let observer = EmbeddedObserver { attempt: self, meter, checkpoint };
+        let (findings, meter) = (engine.explore(self.request, &self.checker.pool, &observer), &observer.meter);
+        let findings = findings.map_err(|error| meter.explained(engines::offer_tlc(error)))?;
+        match (findings.extent, meter.progress().zip(meter.line())) {
+            (Extent::Complete, Some((progress, _))) => {
+                *run.collision_probability.get_or_insert_default() += progress.collision_probability();
+            }
+            (Extent::Budget, Some((_, line))) => run.notes.push(format!("the budget ended the search at {line}")),
+            _ => {}
+        }
+        Ok(findings.settled())
+    }
+
     fn on_tlc(&self, observer: Option<&mut VariantEngine>) -> Result<Findings> {
         let Self { checker, witness, request, suffix, .. } = self;
         let tlc = checker.engines.tlc.as_ref().map_err(Error::clone)?;
         let log = checker.log_path(witness, request.plan, suffix);
         let tlc_options = TlcOptions { timeout: checker.timeout, log: log.as_deref() };
-        let mut listener = TlcStateObserver { attempt: self, observer: self.coverage.zip(observer), heard: 0 };
-        let findings = tlc.explore(request, checker.pool.size(), tlc_options, &mut listener)?;
+        let meter = self.meter(Engine::Tlc, false);
+        let mut listener = TlcStateObserver { attempt: self, meter, observer: self.coverage.zip(observer), heard: 0 };
+        let findings = tlc.explore(request, checker.pool.size(), tlc_options, &mut listener);
+        let findings = findings.map_err(|error| listener.meter.explained(error))?;
         if let Some(coverage) = self.coverage.filter(|_| listener.heard < findings.distinct) {
             coverage.missed_some();
         }
         Ok(findings.settled())
     }
 
-    fn tell(&self, engine: &str, distinct: u64, depth: usize) {
-        let rate = distinct as f64 / (self.checker.load_options.host.now() - self.started).as_secs_f64().max(0.001);
-        let (name, states) = (self.request.plan.name(), counted(distinct, "state"));
-        (self.checker.progress)(&format!("{name}: {engine}{states}, {rate:.0} a second, depth {depth}"));
+    fn meter(&self, engine: Engine, may_resume: bool) -> Meter {
+        let has_queue = self.request.plan.search().is_some_and(|(line, _)| line.kind == SearchKind::BreadthFirst);
+        Meter::new(&self.checker.load_options.host, engine, has_queue, may_resume)
+    }
+
+    fn tell(&self, line: &str) {
+        (self.checker.progress)(&format!("{}: {line}", self.request.plan.name()));
     }
 }
 
-impl Observer for Attempt<'_> {
+struct EmbeddedObserver<'a> {
+    attempt: &'a Attempt<'a>,
+    meter: Meter,
+    checkpoint: Option<Box<dyn Checkpoint + 'a>>,
+}
+
+impl Observer for EmbeddedObserver<'_> {
     fn progress(&self, progress: Progress) {
-        self.tell("", progress.distinct, progress.depth);
+        self.attempt.tell(&self.meter.update(progress));
+    }
+
+    fn checkpoint(&self) -> Option<(&dyn Checkpoint, Vec<&AtomicBool>)> {
+        Some((self.checkpoint.as_deref()?, self.attempt.coverage.map(Coverage::flags).unwrap_or_default()))
     }
 
     fn state(&self, evaluator: &mut Evaluator, state: &State) -> Result<()> {
-        self.coverage.inspect(|coverage| coverage.state(evaluator, state));
+        self.attempt.coverage.inspect(|coverage| coverage.state(evaluator, state));
         Ok(())
     }
 
     fn step(&self, evaluator: &mut Evaluator, from: &State, to: &State) -> Result<()> {
-        self.coverage.inspect(|coverage| coverage.step(evaluator, from, to));
+        self.attempt.coverage.inspect(|coverage| coverage.step(evaluator, from, to));
         Ok(())
     }
 }
@@ -212,6 +243,7 @@ impl Observer for Attempt<'_> {
 /// Has the embedded evaluator survey the states that TLC prints.
 struct TlcStateObserver<'a> {
     attempt: &'a Attempt<'a>,
+    meter: Meter,
     observer: Option<(&'a Coverage, &'a mut VariantEngine)>,
     heard: u64,
 }
@@ -230,7 +262,8 @@ impl Listener for TlcStateObserver<'_> {
         }
     }
 
-    fn progress(&mut self, distinct: u64, depth: usize) {
-        self.attempt.tell("TLC has ", distinct, depth);
+    fn progress(&mut self, distinct: u64, queued: u64, depth: usize) {
+        let line = self.meter.update(Progress { distinct, queued, depth, ..Progress::default() });
+        self.attempt.tell(&format!("TLC has {line}"));
     }
 }

@@ -2,11 +2,12 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use ::search::{BreadthFirst, Check, Progress, Search, Strategy, WorkerPool};
+use ::search::{BreadthFirst, Check, Progress, Resumable, Search, Strategy, WorkerPool};
 use base::Result;
 use eval::{At, Evaluator, Formula};
 use value::State;
 
+use super::checkpoint::SearchCheckpoint;
 use super::{Observer, SearchFormulas, VariantEngine};
 use crate::witness::plan::{Code, SearchRequest, Term, Variant, code};
 use crate::witness::record::{Fault, Findings};
@@ -44,6 +45,13 @@ impl VariantEngine {
             let formula = self.formula(&watch.term)?;
             watcher.watches.push(Watched { number, is_action: watch.is_action, formula, met: AtomicBool::new(false) });
         }
+        let checkpoint = observer.checkpoint().map(|(file, mut flags)| {
+            flags.extend(watcher.watches.iter().map(|watch| &watch.met));
+            SearchCheckpoint::new(file, request, &self.model, flags)
+        });
+        let checkpoint = checkpoint.transpose()?;
+        let resumable = checkpoint.as_ref().map(|checkpoint| Resumable(checkpoint));
+        let strategy = resumable.as_ref().map_or(strategy, |resumable| resumable);
         let searched = self.search(&formulas, &search, strategy, pool, &watcher)?;
         let fault = |check: Check| faults.iter().find(|(known, _)| *known == check).map(|(_, fault)| *fault);
         Ok(Findings {

@@ -1,6 +1,7 @@
 //! The embedded engine set up for one variant, which evaluates the planner's terms.
 
 mod actions;
+mod checkpoint;
 #[cfg(test)]
 mod configured;
 mod explore;

@@ -2,9 +2,10 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use ::search::liveness::Labels;
-use ::search::{Check, Progress, Search, SearchResult, Strategy, TransitionSystem, WorkerPool};
+use ::search::{Check, Checkpoint, Progress, Search, SearchResult, Strategy, TransitionSystem, WorkerPool};
 use base::{Cancellation, Result};
 use eval::temporal::{Atoms, Mark};
 use eval::{At, Evaluator, Formula, Model};
@@ -29,6 +30,11 @@ pub struct SearchFormulas {
 pub trait Observer: Sync {
     /// Several times a second.
     fn progress(&self, _progress: Progress) {}
+
+    /// Where an `explore` is to be saved, with the flags in which this observer keeps what it has met.
+    fn checkpoint(&self) -> Option<(&dyn Checkpoint, Vec<&AtomicBool>)> {
+        None
+    }
 
     fn state(&self, _evaluator: &mut Evaluator, _state: &State) -> Result<()> {
         Ok(())

@@ -54,6 +54,8 @@ pub struct Run {
     /// Of an `explore`.
     pub distinct_states: Option<u64>,
     pub search: Option<Searched>,
+    /// A bound on the chance that a complete search on the embedded engine took two states for one.
+    pub collision_probability: Option<f64>,
     /// What becomes warnings once all the variants have run.
     pub untested: Vec<Untested>,
     /// Why it blocks, if it does.
@@ -155,6 +157,7 @@ impl Run {
             notes,
             distinct_states,
             search: None,
+            collision_probability: None,
             untested: Vec::new(),
             refusal: None,
             reasons,

@@ -9,7 +9,8 @@ use value::Value;
 use crate::Call;
 
 pub(super) fn read(call: &Call, argument: usize) -> Result<Arc<SourceFile>> {
-    SourceFile::read(call.host(), &path(call, argument)?, call.limits())
+    let path = path(call, argument)?;
+    SourceFile::read(call.host(), &path, call.limits()).inspect(|file| call.note_data_file(path, Some(file.clone())))
 }
 
 /// `CSVRecords(path)`
@@ -34,7 +35,12 @@ pub fn csv_read(call: &Call) -> Result<Value> {
 
 /// A file that is not there has no lines.
 fn csv_text(call: &Call, argument: usize) -> Result<String> {
-    Ok(if call.host().exists(&path(call, argument)?) { read(call, argument)?.text.clone() } else { String::new() })
+    let path = path(call, argument)?;
+    if call.host().exists(&path) {
+        return Ok(read(call, argument)?.text.clone());
+    }
+    call.note_data_file(path, None);
+    Ok(String::new())
 }
 
 /// TLC is normally run in the spec's folder, so a relative path starts there.

@@ -2,9 +2,10 @@
 
 use std::cmp::Ordering;
 use std::ops::Deref;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use base::{Error, Host, Limits, Result};
+use base::{Error, Host, Limits, Result, SourceFile};
 use smallvec::SmallVec;
 use value::{CowValue, Function, Kind, Value};
 
@@ -53,6 +54,10 @@ impl<'a> Call<'a> {
 
     pub fn host(&self) -> &dyn Host {
         &**self.context.model.spec().host()
+    }
+
+    pub(crate) fn note_data_file(&self, path: PathBuf, file: Option<Arc<SourceFile>>) {
+        self.context.model.data_files.lock().insert(path, file);
     }
 
     /// Where relative paths start: the folder of the spec that the user wrote.
