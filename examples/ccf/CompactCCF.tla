@@ -63,7 +63,7 @@ Init ==
         /\ sentIndex = [i \in Servers |-> [j \in Servers |-> IF i = first THEN 4 ELSE 0]]
         /\ matchIndex = [i \in Servers |-> [j \in Servers |-> 0]]
         /\ inbox = [i \in Servers |-> [j \in Servers |-> <<>>]]
-        /\ committed = {}
+        /\ committed = {[index |-> k, entry |-> log[first][k], cleader |-> first, cterm |-> 2] : k \in 1..4}
 
 Timeout(i) ==
     /\ leadershipState[i] \in {Follower, Candidate}
@@ -237,7 +237,8 @@ LogInv ==
 \* WRITTEN in a term up to its own.
 LeaderCompletenessInv ==
     \A i \in Leaders : \A j \in Servers \ {i} :
-        StartsWith(log[i], SelectSeq(Committed(j), LAMBDA e : e.term <= currentTerm[i]))
+        LET Due(k) == SelectSeq(Committed(k), LAMBDA e : e.term <= currentTerm[i])
+        IN  StartsWith(log[i], Due(j))
 
 \* The fix, which is Raft's promise: a leader holds every entry that was COMMITTED in
 \* a term before its own.

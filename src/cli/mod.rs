@@ -11,6 +11,7 @@ mod export;
 mod fetch;
 mod fill;
 mod fmt;
+mod help;
 mod hunt;
 mod import;
 mod limits;
@@ -39,11 +40,12 @@ mod watch;
 use std::process::ExitCode;
 
 use base::{Error, Limits, Result, Status};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use system::interrupt;
 
 const EXAMPLES: &str = "Exits with 0 on a pass, 1 on a failure, 2 on bad input, and 3 if there is no verdict.\n\n\
-    Examples:\n  tlawitness new Lock.tla\n  tlawitness run lock.witness\n  tlawitness report lock.witness -o lock.html";
+    Examples:\n  tlawitness check Lock.tla\n  tlawitness hunt Lock.tla -o lock.witness\n  \
+    tlawitness run lock.witness\n  tlawitness report lock.witness -o lock.html";
 
 /// Reproducible bug witnesses for TLA+ specs
 #[derive(Parser)]
@@ -145,7 +147,8 @@ impl Command {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { command, limits } = Cli::parse();
+    let matches = help::grouped(Cli::command()).get_matches();
+    let Cli { command, limits } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let limits = Limits::from(limits);
     let status = on_deep_stacks(&limits, move || command.run(limits)).unwrap_or_else(|error| {
         progress::clear();
