@@ -4,16 +4,10 @@ mod expressions;
 
 use expressions::{Generator, PRELUDE};
 
-use crate::support::{exits_with, tlawitness, tlc_jar};
+use crate::support::{exits_with, seeds, tlawitness, tlc_jar};
 
 const VARIABLES: [(&str, &str); 4] = [("n", "i"), ("s", "mS"), ("q", "iQ"), ("f", "iF")];
 const START: &str = r"n = 0 /\ s = {} /\ q = <<>> /\ f = [p \in P |-> 0]";
-
-fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
-    let Ok(text) = std::env::var("TLAWITNESS_SEEDS") else { return usual };
-    let (first, end) = text.split_once("..").expect("a range of seeds");
-    first.parse().unwrap()..end.parse().unwrap()
-}
 
 /// The run's JSON. On a failure the files are kept, in the folder that the command names.
 fn run(engine: &str, body: &str, config: &str, steps: &str) -> serde_json::Value {

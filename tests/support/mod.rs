@@ -68,6 +68,13 @@ pub fn upstream(name: &str) -> PathBuf {
     checkout
 }
 
+/// The seeds of a random test. `TLAWITNESS_SEEDS=100..200` tries others.
+pub fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    let Ok(text) = std::env::var("TLAWITNESS_SEEDS") else { return usual };
+    let (first, end) = text.split_once("..").expect("a range of seeds");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
 pub fn sha256(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
 }
