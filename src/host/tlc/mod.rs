@@ -6,6 +6,7 @@ mod failure;
 mod find;
 mod frames;
 pub mod install;
+mod job;
 mod launch;
 mod places;
 mod plain;
@@ -21,7 +22,7 @@ use std::sync::Arc;
 use base::{Error, Result};
 pub use find::{Tlc, java};
 pub use frames::{Counts, Event, Frames, code};
-pub use run::Job;
+pub use job::Job;
 pub use state::parse_state;
 
 use crate::witness::check::{Choice, Engines, Listener, Oracle, TlcOptions};

@@ -4,37 +4,16 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use base::{Error, Limits, Name, Result, SourceFile};
+use base::{Error, Result};
 use system::interrupt;
 
 use super::archive::Archive;
 use super::failure::Evidence;
-use super::{Counts, Event, Frames, Tlc, launch};
+use super::{Counts, Event, Frames, Job, Tlc, launch};
 use crate::host::child::{Child, Heard};
 use crate::host::files;
-
-#[derive(Clone, Default)]
-pub struct Job {
-    pub root: Name,
-    /// Modules and the root's cfg. They are written, by file name, into a private folder.
-    pub files: Vec<Arc<SourceFile>>,
-    /// Folders and jars that hold further modules.
-    pub libraries: Vec<PathBuf>,
-    /// For TLC, beyond `-tool`, `-metadir` and `-workers`.
-    pub arguments: Vec<String>,
-    pub workers: usize,
-    /// Tunes Java for throughput, and not for start-up.
-    pub long: bool,
-    /// After this long the run is an error.
-    pub timeout: Option<Duration>,
-    /// After this long the run is stopped early, which is no error.
-    pub budget: Option<Duration>,
-    pub keep_log: Option<PathBuf>,
-    pub limits: Limits,
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Finished {

@@ -19,6 +19,7 @@ mod rewrite;
 mod root;
 mod search;
 mod step;
+mod term;
 mod unroll;
 mod variant;
 
@@ -38,9 +39,10 @@ pub use rewrite::names_in;
 pub use root::{is_identifier, model_value};
 use rustc_hash::FxHashMap;
 pub use step::{Part, Step};
+pub use term::Term;
 use tla::Loader;
 pub use unroll::{Item, ItemKind, Place, Route};
-pub use variant::{Term, Variant};
+pub use variant::Variant;
 
 pub use self::search::{SearchRequest, simulation};
 use crate::witness::script::{self, Declaration, Kind, Script};

@@ -6,7 +6,7 @@ use base::{Error, Result, Span, counted, did_you_mean};
 use tla::{Level, Symbol, SymbolKind};
 
 use super::range::{self, Clause, Shape};
-use super::variant::not_of_one_state;
+use super::term::not_of_one_state;
 use super::{Code, Term, Variant, code};
 use crate::witness::script::Call;
 

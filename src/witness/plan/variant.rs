@@ -11,15 +11,8 @@ use super::checks::{self, Check};
 use super::declared::Declared;
 use super::locate::Places;
 use super::names::{Names, Words};
-use super::{Code, LoadOptions, behaviour, code, root};
+use super::{Code, LoadOptions, Term, behaviour, code, root};
 use crate::witness::script::{Arrows, LogMapping, Picture};
-
-/// TLA+ in the scope of a variant's root module, as text for TLC and as a tree for the embedded engine.
-#[derive(Clone, Debug)]
-pub struct Term {
-    pub code: Code,
-    pub expr: Expr,
-}
 
 pub struct Variant {
     pub name: Name,
@@ -81,31 +74,6 @@ pub struct Bounds {
     /// The cfg's, without the ghosts.
     pub view: Option<Term>,
     pub symmetry: Option<Term>,
-}
-
-impl Term {
-    pub fn new(spec: &Spec, code: Code) -> Result<Self> {
-        Ok(Self { expr: spec.expression(&code.clone().into_span())?, code })
-    }
-
-    /// A user's text, which must speak of one state. `what` names it in the error.
-    pub fn of_state(spec: &Spec, text: &Span, what: &str) -> Result<Self> {
-        let term = Self::new(spec, Code::of(text))?;
-        if spec.level(&term.expr) > Level::State {
-            return Err(not_of_one_state(what, text));
-        }
-        Ok(term)
-    }
-
-    /// Where it was written.
-    pub fn span(&self) -> Span {
-        self.expr.span.written()
-    }
-}
-
-pub(super) fn not_of_one_state(what: &str, text: &Span) -> Error {
-    let error = Error::input(format!("{what} is read in one state, so it cannot have primes or temporal operators"));
-    error.at(text).help("to speak of the state after a step, use that step's `giving`")
 }
 
 impl Variant {

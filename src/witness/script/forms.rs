@@ -1,6 +1,6 @@
 //! The statements: each one's first word, grammar rule and usage.
 
-use super::grammar::Rule;
+use super::rules::Rule;
 
 pub struct Form {
     pub keyword: &'static str,

@@ -8,11 +8,8 @@ use pest::error::InputLocation;
 use pest::iterators::Pairs;
 
 use super::forms::{self, Form};
+use super::rules::{Grammar, Rule};
 use super::tokens::{Class, tokens};
-
-#[derive(pest_derive::Parser)]
-#[grammar = "../grammar/script.pest"]
-struct Grammar;
 
 /// What a rule matched, with the matches inside it.
 pub struct Match {

@@ -7,6 +7,7 @@ pub mod layout;
 mod parse;
 mod placement;
 pub mod relocate;
+mod rules;
 mod syntax;
 pub mod tokens;
 

@@ -5,7 +5,8 @@ use std::str::FromStr;
 use base::{Error, Result, Span};
 
 use super::forms::{self, Form};
-use super::grammar::{Match, Rule};
+use super::grammar::Match;
+use super::rules::Rule;
 use super::syntax::*;
 use super::tokens::tokens;
 

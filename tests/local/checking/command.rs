@@ -16,7 +16,10 @@ fn the_status_is_that_of_tlc() {
     assert_eq!(run["search"]["deadlock_checked"], false);
     project.write("Other.cfg", "SPECIFICATION Spec INVARIANTS Low BelowThree");
     let run = check(&project, "--engine both --config Other.cfg", 1);
-    assert_eq!((&run["violated"], &run["undecided"], &run["kept"]), (&json!(["Low"]), &json!(["BelowThree"]), &json!([])));
+    assert_eq!(
+        (&run["violated"], &run["undecided"], &run["kept"]),
+        (&json!(["Low"]), &json!(["BelowThree"]), &json!([]))
+    );
 }
 
 #[test]
@@ -70,7 +73,9 @@ fn each_command_points_to_the_other() {
 fn suite() -> Project {
     let project = Project::toy().with("specs/C.tla", module("C", COUNTER));
     let project = project.with("specs/C.cfg", "SPECIFICATION Spec INVARIANT Sane CHECK_DEADLOCK FALSE");
-    project.with("specs/CLow.cfg", "SPECIFICATION Spec INVARIANT Low").with("tlawitness.toml", "# Ours.\n[defaults]\nengine = \"embedded\"\n")
+    project
+        .with("specs/CLow.cfg", "SPECIFICATION Spec INVARIANT Low")
+        .with("tlawitness.toml", "# Ours.\n[defaults]\nengine = \"embedded\"\n")
 }
 
 #[test]

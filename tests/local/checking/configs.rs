@@ -8,7 +8,9 @@ use crate::support::exits_with;
 fn a_search_checks_deadlock_exactly_when_tlc_would() {
     let project = model(COUNTER, "SPECIFICATION Spec INVARIANT Sane");
     assert_eq!(outcomes(&project.run(&script("explore"), "--engine both", 1)), "deadlocks 3");
-    let search = |text: &str, status| project.run(text, "--engine embedded", status)["runs"][0]["search"]["deadlock_checked"].clone();
+    let search = |text: &str, status| {
+        project.run(text, "--engine embedded", status)["runs"][0]["search"]["deadlock_checked"].clone()
+    };
     assert_eq!(search(&script("unchecked deadlock\nexplore"), 0), false);
     assert_eq!(search("spec M\ninvariant Sane\nexplore", 0), false);
     assert_eq!(search("spec M\ninvariant Sane\nexplore deadlock", 1), true);
@@ -60,7 +62,8 @@ const SYMMETRIC: &str = "CONSTANT P\nVARIABLE on\nInit == on = {}\nMay(p) == TRU
 #[test]
 fn symmetry_is_dropped_where_the_script_names_one_of_its_values() {
     let project = model(SYMMETRIC, "CONSTANT P = {a, b, c} INIT Init NEXT Next SYMMETRY Symmetry INVARIANT True");
-    let states = |lines: &str| project.run(&script(lines), "--engine embedded", 0)["runs"][0]["distinct_states"].clone();
+    let states =
+        |lines: &str| project.run(&script(lines), "--engine embedded", 0)["runs"][0]["distinct_states"].clone();
     assert_eq!(states("explore"), 4);
     assert_eq!(states("explore\nrequire reaches on = {c}"), 8);
     assert_eq!(states("define Own(p) == p = b => on # {}\noverride May <- Own\nexplore"), 7);
@@ -70,7 +73,10 @@ fn symmetry_is_dropped_where_the_script_names_one_of_its_values() {
 
 #[test]
 fn the_level_counts_the_steps_before_a_search() {
-    let project = model(&format!("{COUNTER}\nLevel == TLCGet(\"level\") = n + 1"), "INIT Init NEXT Next INVARIANT Level CHECK_DEADLOCK FALSE");
+    let project = model(
+        &format!("{COUNTER}\nLevel == TLCGet(\"level\") = n + 1"),
+        "INIT Init NEXT Next INVARIANT Level CHECK_DEADLOCK FALSE",
+    );
     assert_eq!(outcomes(&project.run(&script("Up\nUp\nexplore"), "--engine embedded", 0)), "holds 2");
     project.says(&script("Up\nUp\nexplore"), "--engine tlc", 3, "from the start of the search");
 }

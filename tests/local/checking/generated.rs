@@ -20,9 +20,16 @@ const ACTIONS: [&str; 7] = [
     r#"TLCGet("level") = 3 /\ word' = "late" /\ UNCHANGED <<n, on>>"#,
     r"n = 1 /\ n' = (CHOOSE k \in {4, 3} : TRUE) /\ UNCHANGED <<word, on>>",
 ];
-const INVARIANTS: [&str; 6] =
-    ["n < 9", "n < 9", r#"word # "late" \/ n = 0"#, r#"n # 2 \/ word # "pear""#, r"n < 4 \/ on # P", r#"TLCGet("level") < 6"#];
-const LINES: [&str; 5] = ["CONSTRAINT Small", "ACTION_CONSTRAINT Gentle", "SYMMETRY Symmetry", "CHECK_DEADLOCK FALSE", "PROPERTY Steady"];
+const INVARIANTS: [&str; 6] = [
+    "n < 9",
+    "n < 9",
+    r#"word # "late" \/ n = 0"#,
+    r#"n # 2 \/ word # "pear""#,
+    r"n < 4 \/ on # P",
+    r#"TLCGet("level") < 6"#,
+];
+const LINES: [&str; 5] =
+    ["CONSTRAINT Small", "ACTION_CONSTRAINT Gentle", "SYMMETRY Symmetry", "CHECK_DEADLOCK FALSE", "PROPERTY Steady"];
 
 fn generate(seed: u64) -> (String, String) {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);

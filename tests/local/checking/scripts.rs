@@ -9,7 +9,13 @@ use crate::support::exits_with;
 #[test]
 fn a_script_that_checks_nothing_fails() {
     let project = Project::toy();
-    for lines in ["invariant Small", "invariant Small\nthen holds", "then holds", "constraint ticks < 2\nexplore\nthen holds", "constraint ticks < 2\nexplore\nrequire states >= 2"] {
+    for lines in [
+        "invariant Small",
+        "invariant Small\nthen holds",
+        "then holds",
+        "constraint ticks < 2\nexplore\nthen holds",
+        "constraint ticks < 2\nexplore\nrequire states >= 2",
+    ] {
         project.says(&toy(lines), "--engine embedded", 1, "so a pass would be empty");
     }
     let project = model(COUNTER, "INIT Init NEXT Next INVARIANT Sane");
@@ -20,7 +26,8 @@ fn a_script_that_checks_nothing_fails() {
 #[test]
 fn a_search_says_its_bound_and_what_it_left_undecided() {
     let project = model(COUNTER, "");
-    let run = &project.run("spec M\ninvariant Low, BelowThree\nexplore\nthen violates Low", "--engine embedded", 0)["runs"][0];
+    let run = &project.run("spec M\ninvariant Low, BelowThree\nexplore\nthen violates Low", "--engine embedded", 0)["runs"]
+        [0];
     assert_eq!((&run["kept"], &run["undecided"]), (&json!([]), &json!(["BelowThree"])));
     project.write("w.witness", "spec M\ninvariant Low\nexplore depth 1\nrequire fires Up");
     project.write("other.witness", project.read("w.witness"));
@@ -42,7 +49,9 @@ fn an_exact_count_fails_on_more_and_on_fewer() {
 fn an_action_that_is_off_on_purpose_gives_no_warning_and_must_stay_off() {
     let body = "CONSTANT Crashes\nVARIABLE n\nInit == n = 0\nUp == n < 2 /\\ n' = n + 1\nCrash == Crashes /\\ n' = 0\nNext == Up \\/ Crash\nSane == n < 9";
     let project = model(body, "");
-    let script = |crashes: &str, line: &str| format!("spec M\nconst Crashes = {crashes}\ninvariant Sane\nexplore\nrequire fires Up\n{line}");
+    let script = |crashes: &str, line: &str| {
+        format!("spec M\nconst Crashes = {crashes}\ninvariant Sane\nexplore\nrequire fires Up\n{line}")
+    };
     let flags = "--engine embedded --deny-warnings";
     project.run(&script("FALSE", ""), flags, 1);
     project.run(&script("FALSE", "require never fires Crash"), flags, 0);
