@@ -14,6 +14,9 @@ jobs:
         shard: [1, 2, 3, 4]
     steps:
       - uses: actions/checkout@v4
+        with:
+          # A `source` line may pin an earlier commit of this repository.
+          fetch-depth: 0
       - uses: actions/setup-java@v4
         with:
           distribution: temurin

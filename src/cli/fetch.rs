@@ -1,12 +1,12 @@
 //! `tlawitness fetch`: brings the sources that scripts pin.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use base::{Limits, Result, Status};
 
 use super::{output, paths};
 use crate::host::fetch;
-use crate::witness::plan::Description;
+use crate::witness::plan::{Description, Pin};
 use crate::witness::script::Script;
 
 #[derive(clap::Args)]
@@ -31,7 +31,10 @@ pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
         for pin in pins.into_iter().flatten().filter(|pin| seen.insert((pin.url.clone(), pin.commit.clone()))) {
             system::interrupt::check()?;
             match fetch::bring(&pin) {
-                Ok(folder) => output::print(&format!("{} is in {}\n", pin.name, folder.display()))?,
+                Ok(folder) => {
+                    output::print(&format!("{} is in {}\n", pin.name, folder.display()))?;
+                    warn_of_submodules(&pin, &folder);
+                }
                 Err(error) => refuse(error),
             }
         }
@@ -40,4 +43,13 @@ pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
         output::print("no source is pinned\n")?;
     }
     Ok(status)
+}
+
+fn warn_of_submodules(pin: &Pin, checkout: &Path) {
+    let paths = fetch::submodules(checkout);
+    if !paths.is_empty() {
+        let message = format!("the submodules of `{}` are not fetched: {}", pin.name, paths.join(", "));
+        let help = "pin one that the spec needs with a `source` line of its own, and add it with `library`";
+        output::note(&base::Error::input(message).at(&pin.span).help(help).render_as("warning"));
+    }
 }

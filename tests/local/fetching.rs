@@ -15,15 +15,16 @@ impl Place {
         let place = Self(tempfile::tempdir().unwrap());
         std::fs::create_dir(place.at("their repo")).unwrap();
         std::fs::write(place.at("their repo/Flip.tla"), SPEC).unwrap();
-        let git = |words: &str| {
-            let mut git = Command::new("git");
-            git.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]);
-            exits_with(0, git.current_dir(place.at("their repo")).args(words.split(' ')))
-        };
-        let said =
-            ["init -q", "add .", "commit -qm first", "rm -q Flip.tla", "commit -qm second", "rev-parse HEAD~"].map(git);
+        let said = ["init -q", "add .", "commit -qm first", "rm -q Flip.tla", "commit -qm second", "rev-parse HEAD~"]
+            .map(|words| place.git(words));
         let commit = said[5].trim().to_owned();
         (place, commit)
+    }
+
+    fn git(&self, words: &str) -> String {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]);
+        exits_with(0, git.current_dir(self.at("their repo")).args(words.split(' ')))
     }
 
     fn at(&self, path: &str) -> PathBuf {
@@ -94,4 +95,34 @@ fn a_bad_pin_is_refused_and_leaves_nothing() {
         assert!(said.contains(cause) && said.contains("flip.witness:1"), "{said}");
         assert!(place.cached().is_empty(), "{:?}", place.cached());
     }
+}
+
+#[test]
+fn a_checkout_has_the_committed_bytes_and_its_submodules_are_named() {
+    let (place, _) = Place::new();
+    let modules = "[submodule \"vendor\"]\n\tpath = vendor/specs\n\turl = ../other\n";
+    for (name, text) in [("Flip.tla", SPEC), (".gitattributes", "* text=auto\n"), (".gitmodules", modules)] {
+        std::fs::write(place.at("their repo").join(name), text).unwrap();
+    }
+    let commit = ["add .", "commit -qm third", "rev-parse HEAD"].map(|words| place.git(words))[2].trim().to_owned();
+    place.pin("their repo", &commit);
+    let line_ends = [("GIT_CONFIG_COUNT", "1"), ("GIT_CONFIG_KEY_0", "core.eol"), ("GIT_CONFIG_VALUE_0", "crlf")];
+    assert!(exits_with(0, place.command(&["fetch"]).envs(line_ends)).contains("are not fetched: vendor/specs"));
+    assert_eq!(std::fs::read_to_string(place.at(&format!("cache/sources/{commit}/Flip.tla"))).unwrap(), SPEC);
+}
+
+/// As `docs/artifacts.md` shows it.
+#[test]
+fn a_fix_is_shown_as_a_commit_and_the_work_tree() {
+    let (place, commit) = Place::new();
+    std::fs::write(place.at("their repo/Flip.tla"), SPEC.replace("on' = ~on", "on' = on")).unwrap();
+    let script = format!(
+        "source before git \".\" at \"{commit}\"\ninvariant Off\nvariant original\n  spec Flip from before\nend\n\
+         variant fixed\n  spec Flip\nend\nNext\nthen original violates Off\nthen fixed holds\n"
+    );
+    std::fs::write(place.at("their repo/fix.witness"), script).unwrap();
+    let mut command = tlawitness();
+    command.env("TLAWITNESS_CACHE", place.at("cache")).args(["report", "--fetch", "--engine=embedded"]);
+    let report = exits_with(0, command.arg(place.at("their repo/fix.witness")));
+    assert!(report.contains("- Next == on' = ~on\n+ Next == on' = on"), "{report}");
 }

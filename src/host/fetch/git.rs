@@ -9,6 +9,7 @@ use system::interrupt;
 
 use super::{Pin, SCHEMES};
 use crate::host::child::Child;
+use crate::host::files;
 
 /// Git sets these for its hooks. Inherited, they would turn our commands on the user's repository.
 const OTHER_REPOSITORY: [&str; 8] = [
@@ -23,6 +24,8 @@ const OTHER_REPOSITORY: [&str; 8] = [
 ];
 const SETTINGS: [&str; 5] =
     ["core.hooksPath=/dev/null", "core.autocrlf=false", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"];
+/// These beat the user's settings and the repository's own attributes, so a checkout has the committed bytes.
+const NO_CONVERSION: &str = "* -text -ident -filter !working-tree-encoding\n";
 
 pub(super) fn check_out(pin: &Pin, repository: &Path, tree: &Path) -> Result<()> {
     let failure = |why: &str| {
@@ -39,6 +42,7 @@ pub(super) fn check_out(pin: &Pin, repository: &Path, tree: &Path) -> Result<()>
     let (address, commit) = (pin.address(), pin.commit.to_ascii_lowercase());
     let format = if commit.len() == 40 { "sha1" } else { "sha256" };
     git(&format!("init --quiet --bare --template= --object-format={format}"), &[])?;
+    files::write_atomically(&repository.join("info/attributes"), NO_CONVERSION)?;
     let fetch = "fetch --quiet --no-tags --no-recurse-submodules";
     if git(&format!("{fetch} --depth=1 --"), &[address.as_ref(), commit.as_ref()]).is_err() {
         // Some servers give only whole branches.

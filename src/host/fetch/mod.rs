@@ -67,6 +67,13 @@ pub fn bring(pin: &Pin) -> Result<PathBuf> {
     Ok(checkout)
 }
 
+/// The paths of a checkout's submodules, which are left empty.
+pub fn submodules(checkout: &Path) -> Vec<String> {
+    let listing = std::fs::read_to_string(checkout.join(".gitmodules")).unwrap_or_default();
+    let settings = listing.lines().filter_map(|line| line.split_once('='));
+    settings.filter(|(key, _)| key.trim() == "path").map(|(_, path)| path.trim().to_owned()).collect()
+}
+
 impl Pin {
     fn checkout(&self) -> Result<PathBuf> {
         Ok(cache::folder()?.join("sources").join(self.commit.to_ascii_lowercase()))
