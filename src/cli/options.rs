@@ -9,6 +9,7 @@ use ::search::WorkerPool;
 use base::{Error, Limits, Result};
 
 use crate::host::fetch::Cache;
+use crate::host::tlc::Tlc;
 use crate::tools::suite::Project;
 use crate::witness::check::{Checker, Choice, Engines};
 use crate::witness::plan::{LoadOptions, ModelFiles, is_identifier};
@@ -90,11 +91,7 @@ impl SpecOptions {
             return Err(Error::input(format!("there is no library at {}", missing.display()))
                 .help("-I takes a folder or a jar"));
         }
-        // The first jar is TLC itself; others, such as CommunityModules, hold modules that it would find.
-        let beside_tlc = self.tlc.iter().flat_map(std::env::split_paths).filter(|entry| entry.exists());
-        let beside_tlc: Vec<PathBuf> =
-            Some(beside_tlc.collect()).filter(|entries: &Vec<_>| entries.len() > 1).unwrap_or_default();
-        let libraries = [libraries, beside_tlc].concat();
+        let libraries = [libraries, Tlc::module_places(self.tlc.as_deref())].concat();
         let sources = defaults.sources.clone().into_iter().chain(self.sources.clone()).collect();
         Ok(LoadOptions {
             libraries,

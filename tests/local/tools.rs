@@ -53,6 +53,27 @@ fn install_keeps_only_a_whole_and_checked_tlc() {
 }
 
 #[test]
+fn installed_modules_serve_a_spec_with_no_option() {
+    let (cache, mut jar) = (tempfile::tempdir().unwrap(), zip::ZipWriter::new(std::io::Cursor::new(Vec::new())));
+    jar.start_file("SequencesExt.tla", zip::write::SimpleFileOptions::default()).unwrap();
+    jar.write_all(b"---- MODULE SequencesExt ----\nNothing == <<>>\n====\n").unwrap();
+    let spec = "---- MODULE Idle ----\nEXTENDS SequencesExt\nVARIABLE x\nInit == x = Nothing\nNext == x' = x\n====\n";
+    std::fs::write(cache.path().join("Idle.tla"), spec).unwrap();
+    std::fs::write(cache.path().join("idle.witness"), "spec Idle\nNext\nexpect x = <<>>\n").unwrap();
+    let run = |status| {
+        exits_with(status, with_cache(cache.path(), &["run", "--engine=both"]).arg(cache.path().join("idle.witness")))
+    };
+    let install = |jar: &[u8]| {
+        let words = ["tlc", "install", "--url", &serve(jar, jar.len()), "--sha256", &sha256(jar)];
+        exits_with(0, &mut with_cache(cache.path(), &words))
+    };
+    install(&std::fs::read(tlc_jar()).unwrap());
+    assert!(run(2).contains("SequencesExt"));
+    assert!(install(&jar.finish().unwrap().into_inner()).contains("overrides are installed"));
+    run(0);
+}
+
+#[test]
 fn doctor_names_what_is_missing() {
     let doctor = |jar: &Path| {
         let mut command = tlawitness();

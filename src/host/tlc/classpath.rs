@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use base::{Error, Result};
+use regex::bytes::Regex;
 
 /// No class or manifest that we look at comes near this.
 const LARGEST_ENTRY: u64 = 4 << 20;
@@ -34,6 +35,18 @@ pub(super) fn read(classpath: &[PathBuf], name: &str) -> Option<Vec<u8>> {
     classpath
         .iter()
         .find_map(|entry| if entry.is_dir() { std::fs::read(entry.join(name)).ok() } else { unzip(entry, name) })
+}
+
+/// Nothing if the classpath holds no TLC.
+pub(super) fn tlc_version(classpath: &[PathBuf]) -> Option<String> {
+    let search = |bytes: &[u8], pattern: &str| {
+        Some(String::from_utf8_lossy(&Regex::new(pattern).ok()?.captures(bytes)?[1]).into_owned())
+    };
+    classpath.chunks(1).find_map(|entry| {
+        let numbered = search(&read(entry, "tlc2/TLCGlobals.class")?, r"(?-u)Version (\d+\.\d+) of");
+        let dated = || search(&read(entry, "META-INF/MANIFEST.MF")?, r"(?-u)Build-TimeStamp: ([\d-]+)");
+        Some(numbered.or_else(dated).unwrap_or_else(|| "(unknown version)".into()))
+    })
 }
 
 fn unzip(jar: &Path, name: &str) -> Option<Vec<u8>> {

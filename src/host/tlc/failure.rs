@@ -108,6 +108,15 @@ impl Evidence {
             } else if says("UnsupportedClassVersionError") {
                 Error::no_verdict(format!("{} is too old for TLC {}", tlc.java.display(), tlc.version()))
                     .help("install Java 11 or later")
+            } else if let Some(name) = texts.clone().find_map(|text| missing_from_java(text)) {
+                Error::no_verdict(format!(
+                    "TLC {} cannot load `{name}`, a Java class or member that the run needs",
+                    tlc.version()
+                ))
+                .help(
+                    "a jar is missing from --tlc, or was built for another TLC; `tlawitness tlc install 2.20` brings a \
+                     TLC and CommunityModules that fit, and `tlawitness doctor` tries them",
+                )
             } else if says("does not support action composition") {
                 places::label(tlc.too_old_for("`\\cdot`"), job, &self.error_text())
             } else if has_code(code::BAD_FLAG) {
@@ -151,6 +160,14 @@ impl Evidence {
         let cause = text.split("Residual stack trace").next().unwrap_or_default();
         places::label(Error::input(format!("TLC {} {UNREADABLE}: {}", tlc.version(), tidy(cause))), job, &text)
     }
+}
+
+/// The class, method or field that Java did not find.
+fn missing_from_java(text: &str) -> Option<String> {
+    let errors = ["NoClassDefFoundError", "ClassNotFoundException", "NoSuchMethodError", "NoSuchFieldError"];
+    let after = errors.iter().find_map(|error| text.split_once(error))?.1;
+    let name = after.trim_start_matches([':', ' ', '\n']).lines().next()?;
+    Some(name.trim_matches('\'').replace('/', "."))
 }
 
 /// Whether SANY refused the modules, so that TLC evaluated nothing.
