@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 
-use base::{Error, Limits, Result, Status};
+use base::{Limits, Result, Status};
 
 use super::options::SpecOptions;
 use super::output;
 use super::rewriting::is_standard_output;
-use crate::host::files;
+use crate::host::outputs;
 use crate::tools::author::Starter;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "The script runs as it is written. Constants that no cfg binds get small values, guessed from how \
-    the spec uses them. No file is ever overwritten.\n\nExamples:\n  tlawitness new Lock.tla\n  tlawitness new \
+    after_help = "The script fails until you give it steps or a search. Constants that no cfg binds get small values, guessed from how \
+    the spec uses them.\n\nExamples:\n  tlawitness new Lock.tla\n  tlawitness new \
     specs/Raft.tla --config specs/Small.cfg -o election.witness\n  tlawitness new Lock.tla --const 'Clients={a, b}' -o -"
 )]
 pub struct Arguments {
@@ -29,29 +29,33 @@ pub struct Arguments {
     /// The script to create; - for standard output [default: SPEC.witness in the working folder]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Replace a file that is in the way
+    #[arg(short, long)]
+    force: bool,
     #[command(flatten)]
     specs: SpecOptions,
 }
 
-pub fn run(Arguments { spec, config, constants, output, specs }: Arguments, limits: Limits) -> Result<Status> {
+pub fn run(Arguments { spec, config, constants, output, force, specs }: Arguments, limits: Limits) -> Result<Status> {
     let usual = PathBuf::from(spec.file_name().unwrap_or_default()).with_extension("witness");
     let prints = output.as_deref().is_some_and(is_standard_output);
     let destination = match output.filter(|_| !prints) {
         Some(folder) if folder.is_dir() => folder.join(usual),
         given => given.unwrap_or(usual),
     };
-    if !prints && destination.symlink_metadata().is_ok() {
-        return Err(Error::input(format!("{} exists already", destination.display())).help("name another file with -o"));
+    if !prints {
+        outputs::check(&destination, force)?;
     }
     let starter =
         Starter { spec, config, constants, libraries: specs.libraries.clone(), destination: destination.clone() };
-    let script = starter.script(&specs.embedded_checker(limits)?)?;
+    let script = starter.script(specs.load_options(limits)?)?;
     if prints {
         output::print_verbatim(&script)?;
     } else {
-        files::write_atomically(&destination, script)?;
+        outputs::write(&destination, script, force)?;
         output::print(&format!(
-            "wrote {0}\nadd steps with `tlawitness step {0}`, or in an editor\n",
+            "wrote {0}, which fails until it has steps or a search\n\
+             add steps with `tlawitness step {0}`, or write them or an `explore` line in an editor\n",
             destination.display()
         ))?;
     }

@@ -1,9 +1,10 @@
 //! Small values for the constants that no cfg binds, guessed from how the spec uses them.
 
 use base::{Error, Result, did_you_mean};
+use indexmap::IndexSet;
 use tla::{Binary, Config, Expr, ExprKind, Spec, Symbol, Unary};
 
-use crate::witness::plan::is_identifier;
+use crate::witness::plan::{Code, is_identifier};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Sort {
@@ -23,7 +24,8 @@ pub struct Guesses {
 }
 
 impl Guesses {
-    pub fn new(spec: &Spec, config: &Config, given: &[(String, String)]) -> Result<Self> {
+    /// `size` is the number of members of a set, and the likeliest number.
+    pub fn new(spec: &Spec, config: &Config, given: &[(String, String)], size: usize) -> Result<Self> {
         if let Some((name, _)) = given.iter().find(|(name, _)| spec.lookup(name).is_none()) {
             let nearest = did_you_mean(name, spec.constants().iter().map(|constant| &*constant.name));
             return Err(Error::input(format!("there is no constant `{name}`")).maybe_help(nearest));
@@ -42,9 +44,14 @@ impl Guesses {
             .map(|constant| &*constant.name)
             .collect();
         let mut stems = Vec::new();
-        let open = open
-            .iter()
-            .map(|&(name, sort)| (name.to_owned(), options(name, sort, &sets, &members(name, spec, &mut stems))));
+        let open = open.iter().map(|&(name, sort)| {
+            let usual = options(name, sort, &sets, &members(name, spec, &mut stems, size), size);
+            let (first, last) = assumed(spec, name, sort);
+            let bound = |value: String| format!("const {name} = {value}\n");
+            let all: IndexSet<String> =
+                first.into_iter().map(bound).chain(usual).chain(last.into_iter().map(bound)).collect();
+            (name.to_owned(), Vec::from_iter(all))
+        });
         Ok(Self {
             given: given.iter().map(|(name, value)| given_lines(name, value, spec)).collect(),
             open: open.collect(),
@@ -73,6 +80,10 @@ impl Guesses {
         })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.open.is_empty()
+    }
+
     pub fn blame(&self, error: Error) -> Error {
         let names: Vec<&str> = self.open.iter().map(|(name, _)| name.as_str()).collect();
         let help = format!(
@@ -90,22 +101,22 @@ fn given_lines(name: &str, value: &str, spec: &Spec) -> String {
     }
     let text = crate::witness::plan::code![value].into_span();
     let is_listing = !value.contains([':', '(', '[']);
-    let new: indexmap::IndexSet<&str> = crate::witness::plan::names_in(&text)
+    let new: IndexSet<&str> = crate::witness::plan::names_in(&text)
         .filter(|word| is_listing && !spec.uses_name(word) && is_identifier(word))
         .collect();
     let values = if new.is_empty() { String::new() } else { format!("values {}\n", Vec::from_iter(new).join(", ")) };
     format!("{values}const {name} = {value}\n")
 }
 
-fn options(name: &str, sort: Sort, sets: &[&str], members: &str) -> Vec<String> {
+fn options(name: &str, sort: Sort, sets: &[&str], members: &str, size: usize) -> Vec<String> {
     let bound = |value: &str| format!("const {name} = {value}\n");
     let others = || sets.iter().rev().filter(|set| **set != name);
     let of_sort = |sort| match sort {
         Sort::Majorities => others()
             .map(|set| bound(&format!(r"{{some \in SUBSET {set} : 2 * Cardinality(some) > Cardinality({set})}}")))
             .collect(),
-        Sort::Number => ["3", "1", "2", "0", "4"].map(bound).to_vec(),
-        Sort::Set => [format!("values {members}\n{}", bound(&format!("{{{members}}}"))), bound("1..3")]
+        Sort::Number => [&*size.to_string(), "1", "2", "3", "0", "4"].map(bound).to_vec(),
+        Sort::Set => [format!("values {members}\n{}", bound(&format!("{{{members}}}"))), bound(&format!("1..{size}"))]
             .into_iter()
             .chain(others().map(|set| bound(set)))
             .chain([bound("{}")])
@@ -121,14 +132,49 @@ fn options(name: &str, sort: Sort, sets: &[&str], members: &str) -> Vec<String> 
 }
 
 /// `s1, s2, s3` for `Servers`, or longer names where those are taken.
-fn members(name: &str, spec: &Spec, taken: &mut Vec<String>) -> String {
+fn members(name: &str, spec: &Spec, taken: &mut Vec<String>, size: usize) -> String {
     let lower = name.to_lowercase();
     let stems = (1..=lower.len()).map(|length| lower[..length].to_owned()).chain([format!("{name}_")]);
     let is_free =
-        |stem: &String| !taken.contains(stem) && (1..=3).all(|number| !spec.uses_name(&format!("{stem}{number}")));
+        |stem: &String| !taken.contains(stem) && (1..=size).all(|number| !spec.uses_name(&format!("{stem}{number}")));
     let stem = stems.into_iter().find(is_free).unwrap_or(lower.clone());
     taken.push(stem.clone());
-    format!("{stem}1, {stem}2, {stem}3")
+    (1..=size).map(|number| format!("{stem}{number}")).collect::<Vec<_>>().join(", ")
+}
+
+/// The values that the spec's assumptions suggest: those to try before the usual ones of its sort, and those after.
+fn assumed(spec: &Spec, name: &str, sort: Sort) -> (Vec<String>, Vec<String>) {
+    let modules = spec.modules().iter().filter(|module| !module.built_in);
+    let mut pending: Vec<&Expr> = modules.flat_map(|module| &module.assumptions).collect();
+    let text = |expr: &Expr| Code::of(&expr.span).text().split_whitespace().collect::<Vec<_>>().join(" ");
+    let is_it = |expr: &Expr| name_of(expr) == Some(name);
+    let (mut first, mut last) = (Vec::new(), Vec::new());
+    while let Some(expr) = pending.pop() {
+        match &*expr.kind {
+            ExprKind::And(operands) | ExprKind::Or(operands) => pending.extend(operands.iter().rev()),
+            ExprKind::Binary(Binary::Equal, left, value) if is_it(left) => first.push(text(value)),
+            ExprKind::Binary(Binary::In, left, set) if is_it(left) => match &*set.kind {
+                ExprKind::Set(members) => first.extend(members.iter().map(text)),
+                _ => {
+                    let list = if sort == Sort::Value { &mut first } else { &mut last };
+                    list.push(format!(r"CHOOSE some \in {} : TRUE", text(set)));
+                }
+            },
+            ExprKind::Binary(Binary::Subset, left, set) if is_it(left) => {
+                let list = if matches!(&*set.kind, ExprKind::Set(_)) { &mut first } else { &mut last };
+                list.push(text(set));
+            }
+            ExprKind::Apply(_, operands) => match (name_of(expr), &operands[..]) {
+                (Some(">="), [own, bound]) | (Some("<="), [bound, own]) if is_it(own) => last.push(text(bound)),
+                (Some(">"), [own, bound]) | (Some("<"), [bound, own]) if is_it(own) => {
+                    last.push(format!("{} + 1", text(bound)));
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+    (first, last)
 }
 
 fn sort(spec: &Spec, constant: &Symbol) -> Sort {

@@ -1,25 +1,39 @@
-//! A first script for a spec. Each guess is tried on the embedded engine, so what comes out runs as it is.
+//! A first script for a spec. Each guess is tried on the embedded engine, so all that the script lacks is its steps.
 
+mod invariants;
+mod time_limit;
+
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
-use base::{Error, ErrorKind, Result, SourceFile};
-use eval::At;
-use tla::{Config, Definition, Expr, ExprKind, Level, Spec};
+use base::{Error, ErrorKind, Host, Result, SourceFile};
+use tla::{Config, Definition, Level, Spec};
 
+use self::time_limit::TimeLimit;
 use super::constants::Guesses;
 use super::cursor::Reached;
 use super::paths::rebased;
-use crate::host::files;
-use crate::host::files::relative;
-use crate::witness::check::Checker;
-use crate::witness::plan::{Term, Witness, code};
+use crate::host::files::{self, relative};
+use crate::witness::check::{Checker, Engines};
+use crate::witness::plan::LoadOptions;
 use crate::witness::script::format::format;
 use crate::witness::script::relocate::{quoted, quoted_text};
 
 /// Other guesses at the constants that are tried before giving up.
 const MOST_ATTEMPTS: usize = 200;
 const MOST_STEPS_LISTED: usize = 12;
+/// The sizes of guessed sets. A smaller one is tried only if the one before takes too long.
+const SIZES: [usize; 3] = [3, 2, 1];
+/// For all the guesses of one size, and again for each part of the script's ending.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// The first lines of a script, and the initial states that they give.
+struct Beginning {
+    text: String,
+    reached: Reached,
+}
 
 pub struct Starter {
     pub spec: PathBuf,
@@ -33,23 +47,24 @@ pub struct Starter {
 }
 
 impl Starter {
-    pub fn script(mut self, checker: &Checker) -> Result<String> {
+    pub fn script(mut self, given: LoadOptions) -> Result<String> {
         self.find_files()?;
         let folder = files::folder_of(&self.destination).to_owned();
         if !folder.is_dir() {
             // No path leads out of a folder that is not there yet, so the script is tried in the working one.
             self.destination = self.destination.file_name().unwrap_or_default().into();
         }
-        rebased(&self.tried_script(checker)?, &folder, &checker.load_options.limits)
+        let time_limit = Arc::new(TimeLimit::new(given.host));
+        let timed = LoadOptions::new(time_limit.clone(), given.repositories, given.limits);
+        let checker = Checker::new(LoadOptions { libraries: given.libraries, ..timed }, Engines::embedded());
+        rebased(&self.tried_script(&checker, &time_limit)?, &folder, &given.limits)
     }
 
-    fn tried_script(&self, checker: &Checker) -> Result<Arc<SourceFile>> {
+    fn tried_script(&self, checker: &Checker, time_limit: &TimeLimit) -> Result<Arc<SourceFile>> {
         let (load_options, folder) = (&checker.load_options, files::folder_of(&self.destination));
         let search = [&[files::folder_of(&self.spec).to_owned()], &load_options.libraries[..]].concat();
-        let spec = load_options.loader.load(crate::host::files::read(&self.spec, &load_options.limits)?, &search)?;
-        let read = |path: &PathBuf| {
-            Config::parse(&crate::host::files::read(path, &load_options.limits)?, &load_options.limits)
-        };
+        let spec = load_options.loader.load(files::read(&self.spec, &load_options.limits)?, &search)?;
+        let read = |path: &PathBuf| Config::parse(&files::read(path, &load_options.limits)?, &load_options.limits);
         let config = self.config.as_ref().map_or(Ok(Config::default()), read)?;
 
         let (name, path) = (&spec.root().name, relative(&self.spec, folder));
@@ -60,23 +75,51 @@ impl Starter {
         head += &behaviour(&spec, &config);
         head += &unchecked(&spec, &config);
 
-        let guesses = Guesses::new(&spec, &config, &self.constants)?;
-        let mut attempts =
-            guesses.attempts().take(MOST_ATTEMPTS).map(|lines| self.try_out(checker, head.clone() + &lines));
-        let first = attempts.next().unwrap_or_else(|| self.try_out(checker, head.clone()));
-        let tried = first.or_else(|error| match error.kind() {
-            ErrorKind::BadInput | ErrorKind::Failed => attempts.flatten().next().ok_or(error),
-            _ => Err(error),
-        });
-        let (text, witness, reached) = tried.map_err(|error| guesses.blame(error))?;
-        let text = text + &ending(&spec, &witness, reached)?;
-        let file = SourceFile::new(
-            &self.destination,
-            &format(&SourceFile::new(&self.destination, &text), &load_options.limits)?,
-        );
-        let verdict = checker.check(checker.load(file.clone())?)?;
-        let failure = verdict.runs.iter().flat_map(|run| &run.failures).chain(&verdict.failures).next();
-        failure.map_or(Ok(file), |failure| Err(failure.what.clone()))
+        let mut beginning =
+            self.guess(checker, time_limit, &head, |size| Guesses::new(&spec, &config, &self.constants, size))?;
+        let invariants = time_limit.within(PATIENCE, || invariants::lines(&spec, &mut beginning.reached)).0;
+        let first_steps = time_limit.within(PATIENCE, || first_steps(&mut beginning.reached)).0;
+        checker.load_options.host.check_interrupt()?;
+        let text = [beginning.text, invariants, first_steps].concat();
+        let formatted = format(&SourceFile::new(&self.destination, &text), &load_options.limits)?;
+        let file = SourceFile::new(&self.destination, &formatted);
+        checker.load(file.clone()).map(|_| file)
+    }
+
+    /// The first values of the constants with which the spec has initial states and can be asked for a step.
+    fn guess(
+        &self,
+        checker: &Checker,
+        time_limit: &TimeLimit,
+        head: &str,
+        guesses_of_size: impl Fn(usize) -> Result<Guesses>,
+    ) -> Result<Beginning> {
+        let usual = guesses_of_size(SIZES[0])?;
+        if usual.is_empty() {
+            return self.try_out(checker, usual.attempts().fold(head.to_owned(), |text, lines| text + &lines));
+        }
+        let mut too_large = None;
+        for size in SIZES {
+            let guesses = guesses_of_size(size)?;
+            let (tried, ran_out) = time_limit.within(PATIENCE, || {
+                let attempts = guesses.attempts().take(MOST_ATTEMPTS).enumerate();
+                let attempts = attempts.take_while(|(number, _)| *number == 0 || !time_limit.is_interrupted());
+                first_success(attempts.map(|(_, lines)| self.try_out(checker, head.to_owned() + &lines)))
+            });
+            checker.load_options.host.check_interrupt()?;
+            match tried {
+                Ok(beginning) => return Ok(beginning),
+                Err(error) if is_wrong_guess(&error) && too_large.is_none() && !ran_out => {
+                    return Err(usual.blame(error));
+                }
+                Err(error) if is_wrong_guess(&error) || !ran_out => drop(too_large.get_or_insert(error)),
+                Err(_) => {
+                    let message = format!("the spec's first states were not found within {} s", PATIENCE.as_secs());
+                    too_large.get_or_insert(Error::input(message));
+                }
+            }
+        }
+        Err(usual.blame(too_large.expect("each size has failed")))
     }
 
     /// By custom, a spec without a cfg has one in a model `MCName` beside it.
@@ -100,12 +143,22 @@ impl Starter {
         Ok(())
     }
 
-    fn try_out(&self, checker: &Checker, text: String) -> Result<(String, Arc<Witness>, Reached)> {
+    fn try_out(&self, checker: &Checker, text: String) -> Result<Beginning> {
         let witness = checker.load(SourceFile::new(&self.destination, &text))?;
         let mut reached = Reached::of(&witness, None, &[], 0)?;
         reached.stepper.engine.is_enabled(&witness.variants[0].next, &reached.runs.arrivals[0].state)?;
-        Ok((text, witness, reached))
+        Ok(Beginning { text, reached })
     }
+}
+
+fn is_wrong_guess(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::BadInput | ErrorKind::Failed)
+}
+
+/// Fails as the first attempt did. A first attempt that meets a limit is also the last.
+fn first_success(mut attempts: impl Iterator<Item = Result<Beginning>>) -> Result<Beginning> {
+    let first = attempts.next().expect("the likeliest values are an attempt");
+    first.or_else(|error| if is_wrong_guess(&error) { attempts.flatten().next().ok_or(error) } else { Err(error) })
 }
 
 /// Those without parameters that the user wrote and the root can name.
@@ -159,56 +212,18 @@ fn unchecked(spec: &Spec, config: &Config) -> String {
     }
 }
 
-/// What is checked, and how to go on.
-fn ending(spec: &Spec, witness: &Witness, mut reached: Reached) -> Result<String> {
-    let (variant, mut text) = (&witness.variants[0], String::new());
-    let mut is_checked = !variant.checks.is_empty();
-    if !is_checked {
-        let Reached { stepper, runs, .. } = &mut reached;
-        let mut holds = |name: &&str| {
-            let Ok(term) = Term::new(&variant.spec, code![name]) else { return false };
-            runs.arrivals
-                .iter()
-                .all(|arrival| matches!(stepper.engine.truth(&term, At::state(&arrival.state)), Ok(true)))
-        };
-        // A predicate that is true at the start, and is no part of the behaviour, is there to be checked.
-        let is_part = |name: &str| {
-            let names_it = |expr: &Expr| matches!(&*expr.kind, ExprKind::Apply(used, _) if *used.symbol.name == *name);
-            variant.reaches(&[&variant.init.expr, &variant.next.expr], names_it)
-        };
-        let is_bound = |name: &str| ["init", "constraint"].iter().any(|word| name.to_lowercase().contains(word));
-        let names = definitions(spec, Level::State).map(|each| &*each.symbol.name);
-        let names: Vec<&str> = names.filter(|name| !is_bound(name) && !is_part(name) && holds(name)).collect();
-        is_checked = !names.is_empty();
-        text.extend(is_checked.then(|| {
-            format!("\\* These are true at the start, and look like invariants.\ninvariant {}\n", names.join(", "))
-        }));
-    }
-    let mut broken: Vec<usize> =
-        reached.runs.arrivals.iter().flat_map(|arrival| arrival.broken.iter().copied()).collect();
-    broken.sort_unstable();
-    broken.dedup();
+/// How to go on.
+fn first_steps(reached: &mut Reached) -> String {
+    let mut text = "\n\\* This script fails until it has steps or a search. List the steps below, or let\n\
+        \\* `tlawitness step` or `seek P within N` find them, or search with `explore`.\n\
+        \\* Then say what they show, as in `then violates NAME`.\n"
+        .to_owned();
+    let broken: BTreeSet<usize> = reached.runs.arrivals.iter().flat_map(|arrival| &arrival.broken).copied().collect();
     if !broken.is_empty() {
-        return Ok(text
-            + &format!(
-                "\n\\* An initial state is enough.\nthen violates {}\n",
-                reached.stepper.broken_names(&broken)
-            ));
+        let names = reached.stepper.broken_names(&Vec::from_iter(broken));
+        return text
+            + &format!("\\* An initial state is a violation already. If that is meant: then violates {names}\n");
     }
-    if !is_checked {
-        let (Reached { stepper, runs, .. }, next) = (&mut reached, &variant.next);
-        let mut enabled =
-            runs.arrivals.iter().map(|arrival| stepper.engine.is_enabled(next, &arrival.state).unwrap_or(false));
-        let written = variant.settings.iter().find_map(|line| line.strip_prefix("next ")).unwrap_or("Next");
-        let claim = if enabled.all(|is_enabled| is_enabled) {
-            format!("expect ENABLED {}", code![written].as_operand().text())
-        } else {
-            "require states >= 1".to_owned()
-        };
-        text += &format!("\n{claim} \\* a witness must check something; name an invariant above\n");
-    }
-    text += "\n\\* List the steps below, or let `tlawitness step` or `seek P within N` find them.\n";
-    text += "\\* Then say what they show, as in `then violates NAME`.\n";
     // A spec whose steps cannot be listed still has a script.
     let offers = reached.offers().unwrap_or_default();
     text.extend(offers.first().map(|_| "\\* Enabled at the start:\n"));
@@ -218,5 +233,5 @@ fn ending(spec: &Spec, witness: &Witness, mut reached: Reached) -> Result<String
             .take(MOST_STEPS_LISTED)
             .map(|offer| format!("\\*   {}\n", crate::output::report::table::cut(&offer.line, 100))),
     );
-    Ok(text)
+    text
 }
