@@ -6,7 +6,7 @@ use base::{Error, Limits, Result, Status};
 
 use super::options::EngineOptions;
 use super::output;
-use crate::host::files;
+use crate::host::outputs;
 use crate::output::report::{Document, Format, Templates};
 use crate::witness::check;
 
@@ -15,6 +15,7 @@ use crate::witness::check;
     after_help = "The exit status is that of `run`. A witness that fails still gets its report, which says so.\n\n\
     Examples:\n  tlawitness report lock.witness -o lock.html\n  \
     tlawitness report figure8.witness --variant own_term --branch e -o figure.svg\n  \
+    tlawitness report figure8.witness --width column --panels c-e -o figure.tikz\n  \
     tlawitness report --copy-templates mine"
 )]
 pub struct Arguments {
@@ -27,9 +28,24 @@ pub struct Arguments {
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
+    /// Replace a file that is in the way
+    #[arg(short, long)]
+    force: bool,
     /// Tell only this branch
     #[arg(long, value_name = "NAME")]
     branch: Option<String>,
+    /// The figure's width: column, page, or a length such as 8.5cm, 3.3in or 240pt [default: in LaTeX, to suit the line]
+    #[arg(long, value_name = "LENGTH", value_parser = points)]
+    width: Option<usize>,
+    /// The figure's panels, by letter or number, as in a,c-e [default: all that have room]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    panels: Vec<String>,
+    /// How many panels stand side by side [default: as many as fit]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=24))]
+    columns: Option<u8>,
+    /// Make a page that asks what happens, and shows the outcome only once it has an answer
+    #[arg(long)]
+    quiz: bool,
     /// A folder whose files replace the built-in templates of the same names
     #[arg(long, value_name = "DIR")]
     templates: Option<PathBuf>,
@@ -42,20 +58,29 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
     let Some(file) = &arguments.file else {
-        let copies = copy_templates(&arguments.copy_templates.unwrap_or_default())?;
-        output::print(&copies.iter().map(|path| format!("{}\n", path.display())).collect::<String>())?;
+        let folder = arguments.copy_templates.unwrap_or_default();
+        let copies = Vec::from_iter(Templates::built_in().iter().map(|&(name, text)| (folder.join(name), text)));
+        outputs::write_all(&copies, arguments.force)?;
+        output::print(&copies.iter().map(|(path, _)| format!("{}\n", path.display())).collect::<String>())?;
         return Ok(Status::Pass);
     };
     let target = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
     let format = format(arguments.format, target)?;
+    check_options_apply(&arguments, format)?;
+    target.map_or(Ok(()), |path| outputs::check(path, arguments.force))?;
     let replaced =
         arguments.templates.as_deref().map(|folder| Templates::from_folder(&system::System, folder, &limits));
     let templates = replaced.transpose()?.unwrap_or_default();
     let verdict = arguments.engines.checker(limits)?.check_file(file)?;
     super::progress::clear();
     let sketches = check::sketches(&verdict)?;
-    let text = Document::new(&verdict, &sketches, arguments.branch.as_deref())?.render(format, &templates)?;
-    target.map_or_else(|| output::print(&text), |path| files::write_atomically(path, &text))?;
+    let mut document = Document::new(&verdict, &sketches, arguments.branch.as_deref())?;
+    document.figure.width = arguments.width;
+    document.figure.columns = arguments.columns.map(usize::from);
+    document.figure.panels = arguments.panels;
+    document.is_quiz = arguments.quiz;
+    let text = document.render(format, &templates)?;
+    target.map_or_else(|| output::print(&text), |path| outputs::write(path, &text, arguments.force))?;
     if !verdict.passes() {
         output::note(&format!("{} does not pass, and its report says so; `tlawitness run` says why\n", file.display()));
     }
@@ -76,12 +101,26 @@ fn format(named: Option<Format>, target: Option<&Path>) -> Result<Format> {
     })
 }
 
-/// Writes the built-in templates, unless that would replace a file that differs.
-fn copy_templates(folder: &Path) -> Result<Vec<PathBuf>> {
-    let copies = Vec::from_iter(Templates::built_in().iter().map(|&(name, text)| (folder.join(name), text)));
-    let is_edited = |(path, text): &&(PathBuf, &str)| std::fs::read(path).is_ok_and(|old| old != text.as_bytes());
-    if let Some((path, _)) = copies.iter().find(is_edited) {
-        return Err(Error::input(format!("{} exists, and would be lost", path.display())).help("name a new folder"));
+fn check_options_apply(arguments: &Arguments, format: Format) -> Result<()> {
+    let shapes_figure = arguments.width.is_some() || arguments.columns.is_some() || !arguments.panels.is_empty();
+    if shapes_figure && !matches!(format, Format::Svg | Format::Tikz | Format::Latex) {
+        let error = Error::input("--width, --panels and --columns are for a figure, and this format has none");
+        return Err(error.help("write an .svg, .tikz or .tex file"));
     }
-    copies.into_iter().map(|(path, text)| files::write_atomically(&path, text).map(|()| path)).collect()
+    if arguments.quiz && format != Format::Html {
+        return Err(Error::input("only a page can be a quiz").help("write an .html file"));
+    }
+    Ok(())
+}
+
+fn points(length: &str) -> Result<usize, &'static str> {
+    const UNITS: [(&str, f64); 5] = [("pt", 1.0), ("px", 0.75), ("mm", 2.845), ("cm", 28.45), ("in", 72.27)];
+    let measured =
+        |&(unit, points): &(&str, f64)| Some(length.strip_suffix(unit)?.trim().parse::<f64>().ok()? * points);
+    let points = match length {
+        "column" => 240.0,
+        "page" => 504.0,
+        _ => UNITS.iter().find_map(measured).ok_or("write column, page, or a number with pt, px, mm, cm or in")?,
+    };
+    (100.0..=5000.0).contains(&points).then_some(points as usize).ok_or("a figure is 100pt to 5000pt wide")
 }

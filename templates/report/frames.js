@@ -1,4 +1,4 @@
-// The page's data, and the states in it. `src/report/document/frames.rs` says how they are written.
+// The page's data, and the states in it. `src/output/report/document/frames.rs` says how they are written.
 "use strict";
 
 /** @typedef {string | Tree[]} Tree */
@@ -8,9 +8,12 @@
  * @typedef {[string, string, string, string, string[]]} Row
  */
 /** @typedef {[Tree[], Row[]]} Frame The variables' values, and the picture. */
-/** @typedef {{text: string, caption: string | null, source: number | null}} Step */
+/** @typedef {{text: string, written: string | null, caption: string | null, source: number | null}} Step
+ * `written` is the script's own text, where the run has filled in arguments. */
+/** @typedef {{heading: string, text: string}} Explanation */
+/** @typedef {{after: number, step: string, explanation: Explanation}} Cannot A `cannot` that is met. */
 /** @typedef {{from: string, to: string, label: string, text: string, sent: number, gone: number | null}} Message */
-/** @typedef {{name: string, source: number | null, broken: number | null}} Check */
+/** @typedef {{name: string, source: number | null, broken: number | null, undecided: boolean}} Check */
 /**
  * @typedef {object} Run
  * @property {string} variant
@@ -18,7 +21,11 @@
  * @property {string} outcome
  * @property {string} sentence
  * @property {number} end The step at which its outcome falls.
- * @property {{heading: string, text: string}[]} explanations
+ * @property {boolean} fails
+ * @property {string[]} violated
+ * @property {{after: number, states: number} | null} search `after` counts the scripted steps before it.
+ * @property {Explanation[]} explanations
+ * @property {Cannot[]} cannots
  * @property {string[]} variables
  * @property {number} leading How many of the variables `show` names.
  * @property {boolean} pictured Whether the picture is the script's own.
@@ -30,7 +37,7 @@
  * @property {Patch[]} frames
  */
 
-/** @type {{lifelines: string[], steps: Step[], sources: {place: string, text: string}[], runs: Run[]}} */
+/** @type {{title: string, lifelines: string[], steps: Step[], sources: {place: string, text: string}[], runs: Run[]}} */
 const DATA = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
 /** @type {Map<Run, Tree[]>} */

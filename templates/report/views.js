@@ -83,7 +83,7 @@ function valueView(value, old, after = "") {
   }
   const isChanged = !isSame(value, old);
   if (isChanged && (typeof value === "string" || typeof old === "string" || value[0] !== old[0])) {
-    return html("span", [html("del", [abridged(textOf(old))]), " ", valueView(value, undefined, after)]);
+    return html("span", [html("del", [abridged(textOf(old), textOf(value))]), " ", valueView(value, undefined, after)]);
   }
   const isShort = textOf(value).length <= LINE;
   if (typeof value === "string" || (isShort && !isChanged)) return html("span", [textOf(value) + after]);
@@ -126,9 +126,16 @@ function moreButton(positions, view) {
   return button;
 }
 
-/** @param {string} text */
-function abridged(text) {
-  return text.length > 3 * LINE ? text.slice(0, 3 * LINE) + "..." : text;
+/**
+ * A long text is shown around the place where it first differs from the other.
+ * @param {string} text
+ */
+function abridged(text, other = "") {
+  if (text.length <= 3 * LINE) return text;
+  let same = 0;
+  while (same < text.length && text[same] === other[same]) same++;
+  const start = Math.max(0, Math.min(same - LINE, text.length - 3 * LINE));
+  return (start ? "..." : "") + text.slice(start, start + 3 * LINE) + (start + 3 * LINE < text.length ? "..." : "");
 }
 
 /**
@@ -189,7 +196,7 @@ function pictureView(run, rows, before) {
   const indexes = Array.from({ length: columns }, (_, at) => html("span", [String(skipped + at + 1)], { role: "columnheader" }));
   const head = run.pictured && html("div.row.indexes", [html("span"), html("span", ["\u00a0"]), ...indexes], { role: "row" });
   const hasMarks = rows.some((row) => row[2] !== "0");
-  const table = { role: "table", "aria-label": `Picture of ${run.variant}`, style: `--columns:${Math.max(1, columns)}` };
+  const table = { role: "table", "aria-label": "Picture", style: `--columns:${Math.max(1, columns)}` };
   return html("div.picture", [
     html("div.scrolls", [html(run.pictured ? "div.grid" : "div.grid.free", [head, ...lines], table)]),
     html("p.legend", [html("span.key.changed"), "changed", hasMarks && html("span.key.committed"), hasMarks && "committed"]),
@@ -214,9 +221,10 @@ function messagesView(run, step) {
 /**
  * Each check at this step, with a strip for the whole run.
  * @param {Run} run
- * @param {{step: number, known: number, last: number}} at `known` is the last step whose status may be told.
+ * @param {{step: number, known: number, last: number, searched: {states: number} | null, isSecret: boolean}} at
+ *   `known` is the last step whose status may be told. `searched` is a search that starts here and breaks nothing.
  */
-function checksView(run, { step, known, last }) {
+function checksView(run, { step, known, last, searched, isSecret }) {
   if (!run.checks.length) return null;
   /** @param {number} steps */
   const share = (steps) => `${(100 * steps) / (last + 1)}%`;
@@ -224,23 +232,26 @@ function checksView(run, { step, known, last }) {
     const broken = check.broken !== null && check.broken <= known ? check.broken : null;
     const status = step > known ? "unknown" : broken === step ? "false" : "true";
     const kept = broken ?? Math.min(known + 1, run.frames.length);
-    const told = broken === null ? `true in ${kept} states` : `false at step ${broken}`;
-    const strip = html("span.strip", [
+    const states = searched?.states ?? kept;
+    const told = broken === null ? `true in ${states} ${states === 1 ? "state" : "states"}` : `false at step ${broken}`;
+    const isUndecided = check.undecided && !isSecret;
+    const strip = searched ? html("span.faint", [told]) : html("span.strip", [
       html("span.kept", [], { style: `width:${share(kept)}` }),
       broken !== null && html("span.broken", ["✗"], { style: `left:${share(broken + 0.5)}` }),
       html("span.cursor", [], { style: `left:${share(step + 0.5)}` }),
     ], { role: "img", title: told, "aria-label": told });
     const sign = html("span.sign", [{ true: "✓", false: "✗", unknown: "?" }[status]], { role: "img", "aria-label": status });
-    const item = fold(`check ${run.variant} ${check.name}`, [sign, html("span.name", [check.name]), strip], () => sourceView(check.source));
+    const name = html("span.name", [check.name, isUndecided && html("span.faint", [" (undecided beyond this run)"])]);
+    const item = fold(`check ${run.variant} ${check.name}`, [sign, name, strip], () => sourceView(check.source, isSecret));
     fill(item, { class: "check", "data-check": check.name, "data-status": status }, []);
     return item;
   });
-  return html("div", [html("h4", ["Invariants along the run"]), ...items]);
+  return html("div", [html("h4", [searched ? "Invariants in the search" : "Invariants along the run"]), ...items]);
 }
 
 /**
  * Long lines wrap at their own depth.
- * @param {{heading: string, text: string}} explanation
+ * @param {Explanation} explanation
  */
 function whyView({ heading, text }) {
   const lines = text.split("\n").map((line) => {
@@ -253,15 +264,17 @@ function whyView({ heading, text }) {
 
 /**
  * @param {number | null} source
+ * @param {boolean} isSecret Whether to leave out its comments and its file's name, which could answer a quiz.
  * @returns {Child[]}
  */
-function sourceView(source) {
+function sourceView(source, isSecret) {
   if (source === null) return [html("p.faint", ["It has no definition of its own."])];
   const { place, text } = DATA.sources[source];
   const tokens = text.split(/(\\\*.*|\(\*[^]*?\*\)|"(?:\\.|[^"\\\n])*"|\b\w+')/).map((token, at) => {
+    if (isSecret && at % 2 === 1 && /^[\\(]/.test(token)) return "";
     return at % 2 === 0 ? token : html(token.endsWith("'") ? "b" : token.startsWith('"') ? "span" : "i", [token]);
   });
-  return [html("pre.tla", tokens, { tabindex: 0 }), html("p.place", [place])];
+  return [html("pre.tla", tokens, { tabindex: 0 }), !isSecret && html("p.place", [place])];
 }
 
 /**
@@ -273,7 +286,7 @@ function sourceView(source) {
 function diagramView(run, step, known) {
   const [margin, top, rowHeight] = [30, 24, 25];
   const lane = Math.max(44, 270 / DATA.lifelines.length);
-  const last = Math.min(run.frames.length - 1, Math.max(step + 2, DIAGRAM_STEPS - 1));
+  const last = Math.min(run.frames.length - 1, known, Math.max(step + 2, DIAGRAM_STEPS - 1));
   const first = Math.max(0, last - DIAGRAM_STEPS + 1);
   const [width, height] = [margin + lane * DATA.lifelines.length, top + (last - first + 1) * rowHeight];
   /** @param {number} lifeline */
@@ -313,7 +326,7 @@ function diagramView(run, step, known) {
     const shape = { id, viewBox: "0 0 8 8", refX: 7, refY: 4, markerWidth: 9, markerHeight: 9, markerUnits: "userSpaceOnUse", orient: "auto" };
     return svg("marker", shape, [svg("path", { d: "M0 0L8 4L0 8z" })]);
   });
-  return svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `Steps ${first} to ${last} of ${run.variant}` }, [
+  return svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `Steps ${first} to ${last}` }, [
     ...heads,
     ...DATA.lifelines.map((_, at) => svg("line", { x1: x(at), x2: x(at), y1: top - 4, y2: height })),
     svg("svg", { y: top, width, height: height - top, viewBox: `0 ${top} ${width} ${height - top}` }, [...lines, ...labels, ...names]),

@@ -7,7 +7,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
-use crate::reports::{AWKWARD, CCF, FIGURE_8, LONG, report};
+use crate::reports::{AWKWARD, CCF, FIGURE_8, LONG, assert_has, command, post, report};
 use crate::support::{exits_with, tlawitness};
 
 struct Browser {
@@ -80,9 +80,13 @@ impl Browser {
     }
 
     fn open(&mut self, script: &str, fragment: &str) {
+        self.show(&report(script, "html"), fragment);
+    }
+
+    fn show(&mut self, page: &str, fragment: &str) {
         self.pages += 1;
         let name = format!("{}.html", self.pages);
-        std::fs::write(self.folder.path().join(&name), report(script, "html")).unwrap();
+        std::fs::write(self.folder.path().join(&name), page).unwrap();
         self.call("Page.navigate", json!({"url": format!("file://{}/{name}{fragment}", self.folder.path().display())}));
         self.until(&format!("location.pathname.endsWith('/{name}') && document.readyState == 'complete'"));
     }
@@ -140,7 +144,7 @@ impl Drop for Browser {
 #[test]
 fn the_page_works_in_chromium() {
     let mut browser = Browser::start();
-    for part in [stepping, branches, quiz, messages_on_a_phone, awkward_text, a_long_run] {
+    for part in [stepping, branches, quiz, a_failing_witness, a_search, messages_on_a_phone, awkward_text, a_long_run] {
         part(&mut browser);
         browser.assert_quiet();
     }
@@ -173,7 +177,10 @@ fn stepping(browser: &mut Browser) {
     let background = "getComputedStyle(document.body).backgroundColor";
     let before = browser.evaluate(background);
     browser.press("t");
-    assert_ne!(browser.evaluate(background), before);
+    let after = browser.evaluate(background);
+    assert_ne!(after, before);
+    browser.open(FIGURE_8, "");
+    assert_eq!(browser.evaluate(background), after);
 }
 
 fn branches(browser: &mut Browser) {
@@ -188,23 +195,53 @@ fn branches(browser: &mut Browser) {
     assert!(browser.text(".why").contains("log[i][index] = t is false"));
     browser.press("b");
     assert_eq!(browser.text("#position"), "23 / 23");
+    assert_has(&browser.text("[data-variant=own_term] .why"), &["Elect(S5, _)", "WouldVoteFor(v, i)"]);
     browser.click("a.outcome");
     browser.until("place.branch == 'd' && place.step == 27");
     browser.open(FIGURE_8, "#branch=%3Cb%3E&step=-1e9");
     assert_eq!(browser.text("#position"), "0 / 27");
+    assert_has(&browser.text("#lost"), &["the branch \"<b>\""]);
 }
 
 fn quiz(browser: &mut Browser) {
-    browser.open(FIGURE_8, "#step=26&quiz");
-    let page = browser.text("body");
-    assert!(!page.contains("violates") && !page.contains("Replicate(S5, S1)"), "{page}");
-    browser.click("#forward");
-    assert_eq!(browser.text("#now h2 code, #forward"), "Reveal Replicate(S5, S1)");
-    assert_eq!(browser.text(".badge, .ending, .why, .broken"), "");
-    browser.click("#forward");
-    assert!(browser.text(".badge").starts_with("violates"));
+    browser.show(&exits_with(0, &mut command(FIGURE_8, &["--format=html", "--quiz"])), "#step=99");
     browser.press("q");
-    assert!(browser.text("header").contains("violates"));
+    let page = browser.text("body") + browser.evaluate("document.title").as_str().unwrap();
+    for spoiler in ["violates", "passes", "lost", "overwrit", "own_term", "last copy", "Why "] {
+        assert!(!page.contains(spoiler), "{spoiler} is in {page}");
+    }
+    assert_eq!(browser.text("#question h3"), "What happens at step 27?");
+    assert_eq!(browser.evaluate("document.querySelector('.variant').dataset.step"), "26");
+    browser.click("input[name='0'][value='CommittedSurvives is violated']");
+    browser.click("input[name='1'][value='It is not enabled']");
+    browser.click("#answer");
+    let marks = ["Right. Variant A violates CommittedSurvives", "Wrong. Variant B holds"];
+    assert_has(&browser.text(".judgement"), &marks);
+    assert_has(&browser.text(".why"), &["log[i][index] = t is false"]);
+    browser.click("#next-branch");
+    for choice in ["It is taken, and nothing is violated", "It is not enabled"] {
+        for item in 0..2 {
+            browser.click(&format!("input[name='{item}'][value='{choice}']"));
+        }
+        browser.click("#answer");
+    }
+    assert_has(&browser.text("#score, header"), &["5 of 6 right", "The witness passes", "own_term"]);
+}
+
+fn a_failing_witness(browser: &mut Browser) {
+    let (_folder, script) = post("Send(\"ann\", \"bob\", \"hello\")\nexpect letters = {}\nRead(\"bob\")");
+    browser.show(&exits_with(1, &mut command(script, &["--format=html"])), "#step=2");
+    assert_eq!(browser.text("#standing, .variant h3"), "✗ The witness fails main ✗ fails");
+    assert_eq!(
+        browser.evaluate("scrollY > 0 && document.querySelector('#standing').getBoundingClientRect().top < 60"),
+        true
+    );
+}
+
+fn a_search(browser: &mut Browser) {
+    browser.open("witnesses/first/search.witness", "#step=4");
+    assert_has(&browser.text("#now"), &["Found by the search of original"]);
+    assert_eq!(browser.text("[data-variant=fixed] .check .faint"), "true in 7 states");
 }
 
 fn messages_on_a_phone(browser: &mut Browser) {
@@ -224,7 +261,7 @@ fn awkward_text(browser: &mut Browser) {
     assert_eq!(browser.text("#now .caption"), r"* </script> \input{x} $(x) é 中 → α");
     browser.press("End");
     assert!(browser.text("[data-variant=careful] .why").contains("Len(read[p]) = 0 is false"));
-    assert_eq!(browser.evaluate("document.images.length + document.scripts.length"), 2);
+    assert_eq!(browser.evaluate("document.images.length + document.scripts.length"), 3);
 }
 
 /// The page holds differences, so a state far along the run is right only if all before it are.

@@ -15,7 +15,7 @@ pub const AWKWARD: &str = "tests/local/reports/awkward.witness";
 pub const LONG: &str = "tests/local/reports/long.witness";
 const FORMATS: [&str; 6] = ["html", "svg", "tikz", "latex", "markdown", "mermaid"];
 
-fn command(script: impl AsRef<Path>, arguments: &[&str]) -> Command {
+pub fn command(script: impl AsRef<Path>, arguments: &[&str]) -> Command {
     let mut command = tlawitness();
     command
         .arg("report")
@@ -30,7 +30,7 @@ pub fn report(script: impl AsRef<Path>, format: &str) -> String {
 }
 
 /// A script over `Post`, whose fourth line is the first of `rest`.
-fn post(rest: &str) -> (TempDir, std::path::PathBuf) {
+pub fn post(rest: &str) -> (TempDir, std::path::PathBuf) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("post.witness");
     fs::write(&path, format!("spec Post\nconst Careful = FALSE\ninvariant ReadsOnce\n{rest}\n")).unwrap();
@@ -38,7 +38,7 @@ fn post(rest: &str) -> (TempDir, std::path::PathBuf) {
 }
 
 /// For each panel, its rows, as in `S1 1 2`.
-fn panels(svg: &str) -> Vec<Vec<String>> {
+pub fn panels(svg: &str) -> Vec<Vec<String>> {
     let text = Regex::new(r#"<text class="(name|cell)"[^>]*>([^<]*)<"#).unwrap();
     let rows = |group: &str| {
         let mut rows: Vec<String> = Vec::new();
@@ -51,7 +51,7 @@ fn panels(svg: &str) -> Vec<Vec<String>> {
 }
 
 /// The text of the PDF, with single blanks.
-fn typeset(folder: &Path, name: &str, source: &str) -> String {
+pub fn typeset(folder: &Path, name: &str, source: &str) -> String {
     fs::write(folder.join(format!("{name}.tex")), source).unwrap();
     exits_with(
         0,
@@ -63,7 +63,7 @@ fn typeset(folder: &Path, name: &str, source: &str) -> String {
 }
 
 #[track_caller]
-fn assert_has(text: &str, wanted: &[&str]) {
+pub fn assert_has(text: &str, wanted: &[&str]) {
     wanted.iter().for_each(|wanted| assert!(text.contains(wanted), "no {wanted:?} in:\n{text}"));
 }
 
@@ -178,7 +178,7 @@ fn awkward_text_stays_text() {
     let html = report(AWKWARD, "html");
     assert_eq!(
         [html.matches("</script>").count(), html.matches("<!--").count(), html.matches("<img").count()],
-        [2, 0, 0]
+        [3, 0, 0]
     );
     let svg = report(AWKWARD, "svg");
     assert_has(&svg, &[r"<title>&lt;/script&gt;&lt;!-- \input{x} $(x) *) ==== é 中 {{title}} ]]&gt;</title>"]);
@@ -252,7 +252,7 @@ fn templates_are_copied_replaced_and_never_overwritten() {
         fs::write(&markdown, mistake).unwrap();
         assert_has(&exits_with(2, &mut with_them()), &["report.md.hbs:2:"]);
     }
-    assert_has(&exits_with(2, tlawitness().args(["report", "--copy-templates", name])), &["would be lost"]);
+    assert_has(&exits_with(2, tlawitness().args(["report", "--copy-templates", name])), &["--force"]);
 }
 
 #[test]
@@ -267,4 +267,47 @@ fn bad_usage_is_refused() {
     ] {
         assert_has(&exits_with(2, &mut command(FIGURE_8, &arguments)), &[message]);
     }
+}
+
+#[test]
+fn a_report_replaces_only_its_own_output() {
+    let (folder, script) = post("Send(\"ann\", \"bob\", \"hello\")");
+    let target = folder.path().join("bug.md");
+    let write = |status, more: &[&str]| exits_with(status, command(&script, more).arg("-o").arg(&target));
+    write(0, &[]);
+    write(0, &["--format", "mermaid"]);
+    fs::write(&target, "my notes").unwrap();
+    assert_has(&write(2, &[]), &["--force"]);
+    assert_eq!(fs::read_to_string(&target).unwrap(), "my notes");
+    write(0, &["--force"]);
+    fs::write(&script, "spec Post\ninclude \"bug.md\"\nSend(\"ann\", \"bob\", \"hello\")\n").unwrap();
+    fs::write(&target, "const Careful = TRUE\ninvariant ReadsOnce\n").unwrap();
+    assert_has(&write(2, &["--force"]), &["is an input"]);
+    assert_has(&exits_with(3, &mut command(LONG, &["--format=html", "--max-memory=1"])), &["--max-memory"]);
+}
+
+#[test]
+fn a_failed_expect_does_not_blame_an_outcome_that_is_as_declared() {
+    let (_folder, script) = post("Send(\"ann\", \"bob\", \"hello\")\nexpect letters = {}\nthen holds");
+    let html = exits_with(1, &mut command(&script, &["--format=html"]));
+    assert!(html.contains("<title>✗ The witness fails") && !html.contains("not as declared"));
+    assert_has(&exits_with(1, &mut command(&script, &[])), &["yes, but it **fails**"]);
+}
+
+#[test]
+fn cannot_and_deadlock_come_with_their_reasons() {
+    assert_has(&report(FIGURE_8, "markdown"), &["cannot `Elect(S5, _)`", "WouldVoteFor(v, i)"]);
+    assert_has(
+        &report("witnesses/deadlock/philosophers.witness", "markdown"),
+        &["Why no step is enabled", " is false"],
+    );
+}
+
+#[test]
+fn a_diagram_stays_within_what_mermaid_accepts() {
+    let scene = format!("scene \"{}\"\n", "<long> ".repeat(200));
+    let (_folder, script) = post(&format!("repeat 300\n{scene}Send(\"ann\", \"bob\", \"hello\")\nend"));
+    let diagram = report(script, "mermaid");
+    assert!(diagram.encode_utf16().count() <= 50_000);
+    assert_has(&diagram, &["steps left out", "300. Send"]);
 }

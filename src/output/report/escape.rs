@@ -35,6 +35,27 @@ pub fn latex(text: &str) -> String {
     one_line(text).chars().map(escaped).collect()
 }
 
+/// As [`latex`], but a line may also end inside a long word, where its parts meet or else after some letters.
+pub fn breakable_latex(text: &str) -> String {
+    const LONGEST_PIECE: usize = 14;
+    let word = |word: &str| {
+        if word.len() <= LONGEST_PIECE {
+            return latex(word);
+        }
+        let (mut pieces, mut before) = (vec![String::new()], ' ');
+        for character in word.chars() {
+            let is_joint = before.is_lowercase() && character.is_uppercase() || "(_/.,!".contains(before);
+            if is_joint || pieces.last().is_some_and(|piece| piece.len() >= LONGEST_PIECE) {
+                pieces.push(String::new());
+            }
+            pieces.last_mut().into_iter().for_each(|piece| piece.push(character));
+            before = character;
+        }
+        pieces.iter().map(|piece| latex(piece)).collect::<Vec<_>>().join(r"\penalty500{}")
+    };
+    one_line(text).split(' ').map(word).collect::<Vec<_>>().join(" ")
+}
+
 /// On one line, for a paragraph, a heading or a table's cell.
 pub fn markdown(text: &str) -> String {
     let characters: Vec<char> = one_line(text).chars().collect();
@@ -56,6 +77,16 @@ pub fn markdown(text: &str) -> String {
 pub fn code_span(text: &str) -> String {
     let (fence, gap) = (backticks(text, 1), if text.contains('`') { " " } else { "" });
     format!("{fence}{gap}{}{gap}{fence}", one_line(text))
+}
+
+/// One of our own messages, in which backticks enclose code.
+pub fn with_code(message: &str, text: fn(&str) -> String, code: fn(&str) -> String) -> String {
+    let part = |(position, part): (usize, &str)| {
+        let blank = |is_there: bool| if is_there { " " } else { "" };
+        let [before, after] = [part.starts_with(' '), part.ends_with(' ')].map(blank);
+        format!("{before}{}{after}", if position % 2 == 1 { code(part.trim()) } else { text(part.trim()) })
+    };
+    message.split('`').enumerate().map(part).collect()
 }
 
 /// A fenced Markdown block.

@@ -1,5 +1,6 @@
 //! What there is to draw of one moment of a story.
 
+use eval::Reason;
 use value::Value;
 
 #[derive(Default)]
@@ -8,6 +9,8 @@ pub struct Sketch {
     pub arrows: Vec<Arrow>,
     /// Of the step that led here.
     pub arguments: Vec<Value>,
+    /// Why no step is enabled, where the run ends in a deadlock.
+    pub deadlock: Option<Reason>,
 }
 
 pub struct Row {

@@ -4,17 +4,23 @@
 //! `[position, patch]` for one item, or `[position, count, items]`, which puts those in place of so many. Positions are
 //! the old list's, and descend. `templates/report/frames.js` reads this.
 
+use base::{Cancellation, Result};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde_json::{Value as Json, json};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 use value::Value;
 
+/// A browser's stack is small, so what lies deeper in a value is shown as text, and cut short.
+const DEEPEST: usize = 64;
+const LONGEST_DEEP_VALUE: usize = 200;
+
 /// Equal trees have one number.
 #[derive(Default)]
 pub struct Forest {
     trees: IndexSet<Tree, FxBuildHasher>,
-    of_values: FxHashMap<Value, usize>,
+    /// By the value and its depth.
+    of_values: FxHashMap<(Value, usize), usize>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -34,33 +40,42 @@ impl Forest {
 
     /// A collection is its opening bracket and then its items, which for a record or a function are pairs.
     pub fn value(&mut self, value: &Value) -> usize {
-        if let Some(&known) = self.of_values.get(value) {
+        self.nested_value(value, 0)
+    }
+
+    fn nested_value(&mut self, value: &Value, depth: usize) -> usize {
+        if depth > DEEPEST {
+            return self.text(value.abridged(LONGEST_DEEP_VALUE));
+        }
+        if let Some(&known) = self.of_values.get(&(value.clone(), depth)) {
             return known;
         }
         let tree = if let Some(items) = value.as_tuple().or(value.as_set()) {
             let bracket = self.text(if value.as_set().is_some() { "{" } else { "<<" });
-            let items = std::iter::once(bracket).chain(items.iter().map(|item| self.value(item))).collect();
+            let items =
+                std::iter::once(bracket).chain(items.iter().map(|item| self.nested_value(item, depth + 1))).collect();
             self.list(items)
         } else if let Some(function) = value.as_function() {
             let is_record = value.abridged(1).starts_with('[');
             let mut items = vec![self.text(if is_record { "[" } else { "(" })];
             for (key, item) in function.entries() {
                 let key = key.as_str().filter(|_| is_record).map_or_else(|| key.to_string(), str::to_owned);
-                let pair = vec![self.text(key), self.value(item)];
+                let pair = vec![self.text(key), self.nested_value(item, depth + 1)];
                 items.push(self.list(pair));
             }
             self.list(items)
         } else {
             self.text(value)
         };
-        self.of_values.insert(value.clone(), tree);
+        self.of_values.insert((value.clone(), depth), tree);
         tree
     }
 
     /// The first tree whole, then a patch for each other.
-    pub fn patches(&self, trees: &[usize]) -> Json {
-        let first = trees.first().map(|&tree| self.whole(tree));
-        first.into_iter().chain(trees.windows(2).map(|pair| self.patch(pair[0], pair[1]))).collect()
+    pub fn patches(&self, trees: &[usize], cancellation: &Cancellation) -> Result<Json> {
+        let first = trees.first().map(|&tree| Ok(self.whole(tree)));
+        let rest = trees.windows(2).map(|pair| cancellation.check().map(|()| self.patch(pair[0], pair[1])));
+        first.into_iter().chain(rest).collect()
     }
 
     fn whole(&self, tree: usize) -> Json {

@@ -11,7 +11,8 @@ mod words;
 
 use std::path::Path;
 
-use base::{Error, Result, did_you_mean};
+use base::{Cancellation, Error, Result, did_you_mean};
+use figure::{Figure, FigureOptions};
 use serde_json::json;
 pub use templates::Templates;
 
@@ -59,6 +60,10 @@ impl Format {
 pub struct Document<'a> {
     verdict: &'a Verdict,
     runs: Vec<Drawn<'a>>,
+    cancellation: Cancellation,
+    pub figure: FigureOptions,
+    /// Whether the page opens as a quiz.
+    pub is_quiz: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -78,35 +83,48 @@ impl<'a> Document<'a> {
             let help = did_you_mean(branch, names).unwrap_or(all);
             return Err(Error::input(format!("the script has no branch `{branch}`")).help(help));
         }
-        Ok(Self { verdict, runs })
+        let variant = &verdict.witness.variants[0];
+        let cancellation = Cancellation::new(variant.spec.host().clone(), &variant.limits);
+        Ok(Self { verdict, runs, cancellation, figure: FigureOptions::default(), is_quiz: false })
     }
 
     pub fn render(&self, format: Format, templates: &Templates) -> Result<String> {
         let (parts, mut data) = (parts::split(&self.runs), outline::outline(self));
-        let mut add = |key: &str, value| data[key] = value;
+        let fill =
+            |name, escape: fn(&str) -> String, data: &_| templates.render(name, escape, data, &self.cancellation);
         if matches!(format, Format::Svg | Format::Tikz | Format::Latex) {
-            add("figure", figure::figure(self, &parts));
-        }
-        if matches!(format, Format::Markdown | Format::Mermaid) {
-            add("sequence", sequence::sequence(self, &parts));
+            let figure = Figure::new(self, &parts, &self.figure)?;
+            data["figure"] = figure.alone()?;
+            if format != Format::Svg {
+                data["layouts"] = figure.for_papers()?;
+            }
         }
         if matches!(format, Format::Markdown | Format::Latex) {
-            add("parts", parts.iter().map(outline::part).collect());
+            data["parts"] = parts.iter().map(|part| outline::part(part, &self.cancellation)).collect::<Result<_>>()?;
+        }
+        if matches!(format, Format::Markdown | Format::Mermaid) {
+            let mut most_lines = sequence::MOST_LINES;
+            data["diagram"] = loop {
+                data["sequence"] = sequence::sequence(self, &parts, most_lines);
+                let diagram = fill("diagram.mmd", escape::mermaid, &data)?;
+                if sequence::fits_mermaid(&diagram) || most_lines == 0 {
+                    break diagram.into();
+                }
+                most_lines = most_lines * 2 / 3;
+            };
         }
         match format {
             Format::Html => {
                 // In a script element, only `<` can end the text.
-                add("data", json!(page::data(self).to_string().replace('<', r"\u003c")));
-                templates.render("page.html", escape::markup, &data)
+                data["data"] = json!(page::data(self)?.to_string().replace('<', r"\u003c"));
+                data["quiz"] = json!(self.is_quiz);
+                fill("page.html", escape::markup, &data)
             }
-            Format::Svg => templates.render("figure.svg", escape::markup, &data),
-            Format::Tikz => templates.render("figure.tikz", escape::latex, &data),
-            Format::Latex => templates.render("report.tex", escape::latex, &data),
-            Format::Mermaid => templates.render("diagram.mmd", escape::mermaid, &data),
-            Format::Markdown => {
-                data["diagram"] = json!(templates.render("diagram.mmd", escape::mermaid, &data)?);
-                templates.render("report.md", escape::markdown, &data)
-            }
+            Format::Svg => fill("figure.svg", escape::markup, &data),
+            Format::Tikz => fill("figure.tikz", escape::latex, &data),
+            Format::Latex => fill("report.tex", escape::latex, &data),
+            Format::Mermaid => fill("diagram.mmd", escape::mermaid, &data),
+            Format::Markdown => fill("report.md", escape::markdown, &data),
         }
     }
 }

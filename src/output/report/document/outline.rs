@@ -1,6 +1,6 @@
 //! The data that templates are filled with. `docs/reports.md` lists it, since users' templates depend on it.
 
-use base::{Error, Status};
+use base::{Cancellation, Error, Result, Status};
 use eval::Reason;
 use indexmap::IndexSet;
 use serde_json::{Value as Json, json};
@@ -10,6 +10,7 @@ use super::{Document, Drawn, words};
 use crate::output::report::changes::changes;
 use crate::output::report::differences::differences;
 use crate::output::report::{facts, reasons};
+use crate::witness::plan::Outcome;
 use crate::witness::script::Evidence;
 use crate::witness::verdict::{Failure, Run, Verdict};
 
@@ -37,8 +38,9 @@ pub fn outline(document: &Document) -> Json {
         "states": steps + 1,
         "branches": runs.iter().any(|it| it.run.plan.branch.is_some()),
         "searches": runs.iter().any(|it| it.run.distinct_states.is_some()),
-        "runs": runs.iter().map(|it| run(verdict, it.run)).collect::<Json>(),
+        "runs": runs.iter().map(|it| run(verdict, *it)).collect::<Json>(),
         "remarks": remarks.collect::<Json>(),
+        "gaps": verdict.witness.description.gaps.len(),
         "warnings": warnings(verdict).map(|warning| notice(warning, None, String::new())).collect::<Json>(),
         "failures": failures(verdict).map(failure).collect::<Json>(),
         "differences": differences.collect::<Json>(),
@@ -61,7 +63,7 @@ pub fn small_print(verdict: &Verdict) -> Vec<String> {
     std::iter::once(first).chain(troubles).collect()
 }
 
-fn in_a_word(verdict: &Verdict) -> &'static str {
+pub fn in_a_word(verdict: &Verdict) -> &'static str {
     match verdict.status() {
         Status::Pass => "passes",
         Status::NoVerdict => "has no verdict",
@@ -94,7 +96,8 @@ fn failures(verdict: &Verdict) -> impl Iterator<Item = &Failure> {
     verdict.runs.iter().flat_map(|run| &run.failures).chain(&verdict.failures)
 }
 
-fn run(verdict: &Verdict, run: &Run) -> Json {
+fn run(verdict: &Verdict, drawn: Drawn) -> Json {
+    let run = drawn.run;
     json!({
         "name": run.plan.name(),
         "key": key(&run.plan.name()),
@@ -110,12 +113,20 @@ fn run(verdict: &Verdict, run: &Run) -> Json {
         "kept": run.kept().join(", "),
         "engines": facts::confirmation(run),
         "ok": verdict.accepts(run),
-        "explanations": explanations(run),
+        "as_declared": is_as_declared(run),
+        "explanations": explanations(drawn),
     })
 }
 
-/// Why it violates or blocks.
-pub fn explanations(run: &Run) -> Json {
+/// A run can fail an `expect`, a `cannot` or a `require` and still end as the script says.
+fn is_as_declared(run: &Run) -> bool {
+    let Some(declared) = &run.plan.declared else { return run.ending.outcome == Outcome::Holds };
+    let mut labels = run.failures.iter().flat_map(|failure| failure.what.labels());
+    !run.graph.is_empty() && run.ending.outcome == declared.outcome && labels.all(|label| label.span != declared.span)
+}
+
+/// Why it violates, blocks or deadlocks.
+pub fn explanations(Drawn { run, sketches }: Drawn) -> Json {
     let violations = run.reasons.iter().map(|(name, why)| (format!("Why {name} is false"), reason_text(Some(why))));
     let refusal = run.refusal.iter().map(|refusal| {
         let step = run.blocked_step().map_or("the step", |step| &step.text);
@@ -125,7 +136,9 @@ pub fn explanations(run: &Run) -> Json {
         }
         (format!("Why {step} is blocked: {}", reasons::refused_by(refusal)), text)
     });
-    violations.chain(refusal).map(|(heading, text)| json!({"heading": heading, "text": text})).collect()
+    let deadlock = sketches.last().and_then(|sketch| sketch.deadlock.as_ref());
+    let deadlock = deadlock.map(|reason| ("Why no step is enabled".to_owned(), reason_text(Some(reason))));
+    violations.chain(refusal).chain(deadlock).map(|(heading, text)| json!({"heading": heading, "text": text})).collect()
 }
 
 fn reason_text(reason: Option<&Reason>) -> String {
@@ -153,20 +166,18 @@ fn notice(error: &Error, reason: Option<&Reason>, run: String) -> Json {
     })
 }
 
-pub fn part(part: &Part) -> Json {
+pub fn part(part: &Part, cancellation: &Cancellation) -> Result<Json> {
     let scenes = part.scenes.iter().map(|scene| {
         let teller = |number| if words::steps_taken(scene.shown.run) >= number { scene.shown } else { part.teller };
         let endings = scene
             .endings
             .iter()
             .map(|it| json!({"variant": it.run.plan.variant.name, "sentence": words::outcome(it.run)}));
-        json!({
-            "title": scene.title,
-            "steps": scene.steps().map(|number| step(teller(number), number)).collect::<Json>(),
-            "endings": endings.collect::<Json>(),
-        })
+        let steps = scene.steps().map(|number| cancellation.check().map(|()| step(teller(number), number)));
+        let steps: Json = steps.collect::<Result<_>>()?;
+        Ok(json!({"title": scene.title, "steps": steps, "endings": endings.collect::<Json>()}))
     });
-    json!({"heading": part.heading, "scenes": scenes.collect::<Json>()})
+    Ok(json!({"heading": part.heading, "scenes": scenes.collect::<Result<Json>>()?}))
 }
 
 fn step(Drawn { run, .. }: Drawn, number: usize) -> Json {
@@ -174,6 +185,7 @@ fn step(Drawn { run, .. }: Drawn, number: usize) -> Json {
     let changes = changes(&run.plan.variant, &before.state, &moment.state);
     json!({
         "number": number,
+        "starts_search": number == words::scripted_steps(run) + 1,
         "text": moment.taken.as_ref().map_or("", |taken| &taken.text),
         "caption": moment.taken.as_ref().and_then(|taken| taken.caption.as_ref()),
         "changes": changes.iter().take(MOST_CHANGES).map(|change| change.text(LONGEST_VALUE)).collect::<Json>(),

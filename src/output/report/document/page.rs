@@ -1,6 +1,6 @@
 //! The data that the page steps through. `templates/report/frames.js` has its types.
 
-use base::{Name, Span};
+use base::{Name, Result, Span};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
@@ -9,12 +9,13 @@ use value::Value;
 use super::frames::Forest;
 use super::{Document, Drawn, outline, words};
 use crate::output::report::changes::variable_order;
+use crate::output::report::facts;
 use crate::witness::plan::Variant;
 use crate::witness::verdict::{Arrow, Cell};
 
 const LONGEST_MESSAGE: usize = 400;
 
-pub fn data(document: &Document) -> Json {
+pub fn data(document: &Document) -> Result<Json> {
     let mut page = Page {
         forest: Forest::default(),
         colours: words::colours(&document.runs),
@@ -23,15 +24,15 @@ pub fn data(document: &Document) -> Json {
         steps: IndexSet::new(),
         sources: IndexSet::new(),
     };
-    let runs: Json = document.runs.iter().map(|&drawn| page.run(drawn)).collect();
-    let steps =
-        page.steps.iter().map(|(text, caption, source)| json!({"text": text, "caption": caption, "source": source}));
-    json!({
+    let runs: Json = document.runs.iter().map(|&drawn| page.run(drawn, document)).collect::<Result<_>>()?;
+    let (title, verdict) = (facts::title(document.verdict), outline::in_a_word(document.verdict));
+    Ok(json!({
         "lifelines": page.lifelines.iter().map(|name| words::plain(name)).collect::<Json>(),
-        "steps": steps.collect::<Json>(),
+        "title": if document.verdict.passes() { title } else { format!("✗ The witness {verdict}: {title}") },
+        "steps": Vec::from_iter(&page.steps),
         "sources": page.sources.iter().map(|(place, text)| json!({"place": place, "text": text})).collect::<Json>(),
         "runs": runs,
-    })
+    }))
 }
 
 /// What the runs share.
@@ -40,26 +41,40 @@ struct Page<'a> {
     colours: FxHashMap<Value, usize>,
     lifelines: IndexSet<&'a Value>,
     cells: FxHashMap<&'a Cell, usize>,
-    /// Text, caption and source.
-    steps: IndexSet<(&'a str, Option<&'a str>, Option<usize>)>,
+    steps: IndexSet<Step<'a>>,
     /// Place and text.
     sources: IndexSet<(String, String)>,
 }
 
+#[derive(PartialEq, Eq, Hash, serde::Serialize)]
+struct Step<'a> {
+    text: &'a str,
+    /// The script's own text, where the run has filled in arguments.
+    written: Option<&'a str>,
+    caption: Option<&'a str>,
+    source: Option<usize>,
+}
+
 impl<'a> Page<'a> {
-    fn run(&mut self, drawn: Drawn<'a>) -> Json {
+    fn run(&mut self, drawn: Drawn<'a>, document: &Document) -> Result<Json> {
+        let cancellation = &document.cancellation;
         let (run, variant) = (drawn.run, &drawn.run.plan.variant);
         let order = variable_order(variant);
-        let frames: Vec<usize> = (0..run.story.moments.len()).map(|number| self.frame(drawn, &order, number)).collect();
+        let frames =
+            (0..run.story.moments.len()).map(|number| cancellation.check().map(|()| self.frame(drawn, &order, number)));
+        let frames: Vec<usize> = frames.collect::<Result<_>>()?;
         let (used, mut known) = (variant.definitions(), FxHashMap::default());
         let mut source =
             |page: &mut Self, name: &'a str| *known.entry(name).or_insert_with(|| page.source(variant, &used, name));
-        let taken = run.story.moments.iter().filter_map(|moment| moment.taken.as_ref());
-        let taken = taken.map(|taken| (&*taken.action, &*taken.text, taken.caption.as_deref()));
-        let blocked = run.blocked_step().map(|step| (&*step.action, &*step.text, None));
         let mut steps = Vec::new();
-        for (action, text, caption) in taken.chain(blocked) {
-            let step = (text, caption, source(self, action));
+        for taken in run.story.moments.iter().filter_map(|moment| moment.taken.as_ref()) {
+            let written = taken.step.as_ref().map(|step| &*step.text).filter(|&written| written != taken.text);
+            let (caption, source) = (taken.caption.as_deref(), source(self, &taken.action));
+            steps.push(self.steps.insert_full(Step { text: &taken.text, written, caption, source }).0);
+        }
+        if let Some(blocked) = run.blocked_step() {
+            let step =
+                Step { text: &blocked.text, written: None, caption: None, source: source(self, &blocked.action) };
             steps.push(self.steps.insert_full(step).0);
         }
         let checks = variant.checks.iter().enumerate().map(|(position, check)| {
@@ -67,13 +82,17 @@ impl<'a> Page<'a> {
             json!({"name": check.name, "source": source(self, &check.name), "broken": broken})
         });
         let checks: Json = checks.collect();
-        json!({
+        Ok(json!({
             "variant": variant.name,
             "branch": run.plan.branch,
             "outcome": run.ending.outcome.as_str(),
             "sentence": words::outcome(run),
             "end": run.ending.step,
-            "explanations": outline::explanations(run),
+            "fails": !document.verdict.accepts(run),
+            "violated": run.violated(),
+            "search": run.distinct_states.map(|states| json!({"after": words::scripted_steps(run), "states": states})),
+            "cannots": [],
+            "explanations": outline::explanations(drawn),
             "variables": order.iter().map(|&position| &*variant.spec.variables()[position].name).collect::<Json>(),
             "leading": variant.show.len(),
             "pictured": variant.picture.is_some(),
@@ -82,8 +101,8 @@ impl<'a> Page<'a> {
             "steps": steps,
             "actors": drawn.sketches.iter().map(|sketch| words::actor(sketch, &self.lifelines)).collect::<Json>(),
             "messages": self.messages(drawn),
-            "frames": self.forest.patches(&frames),
-        })
+            "frames": self.forest.patches(&frames, cancellation)?,
+        }))
     }
 
     /// The variables' values, and the picture's rows.

@@ -7,7 +7,7 @@ use super::Drawn;
 use super::words::steps_taken;
 use crate::witness::verdict::Moment;
 
-/// The shared steps, a branch's, or those by which a variant goes its own way.
+/// The shared steps, a branch's, or those by which a variant parts from the first.
 pub struct Part<'a> {
     /// Absent for the first, unless it is all of a branch.
     pub heading: Option<String>,
@@ -34,20 +34,20 @@ impl Scene<'_> {
 
 pub fn split<'a>(runs: &[Drawn<'a>]) -> Vec<Part<'a>> {
     let branches: Vec<_> =
-        runs.chunk_by(|left, right| left.run.plan.branch == right.run.plan.branch).map(ways).collect();
-    let Some(first) = branches.first().and_then(|ways| ways.first()) else { return Vec::new() };
-    let others = branches[1..].iter().filter_map(|ways| ways.first());
+        runs.chunk_by(|left, right| left.run.plan.branch == right.run.plan.branch).map(paths).collect();
+    let Some(first) = branches.first().and_then(|paths| paths.first()) else { return Vec::new() };
+    let others = branches[1..].iter().filter_map(|paths| paths.first());
     let fork = others.map(|other| shared(&first.teller, &other.teller)).min().unwrap_or(0);
     let mut parts = Vec::new();
     if fork > 0 {
         parts.push(Part { heading: None, teller: first.teller, scenes: first.scenes(0..fork, false) });
     }
-    for ways in &branches {
-        for (position, path) in ways.iter().enumerate() {
-            let (plan, is_own_way) = (&path.teller.run.plan, position > 0);
-            let start = if is_own_way { shared(&path.teller, &ways[0].teller) } else { fork };
+    for paths in &branches {
+        for (position, path) in paths.iter().enumerate() {
+            let (plan, is_own_path) = (&path.teller.run.plan, position > 0);
+            let start = if is_own_path { shared(&path.teller, &paths[0].teller) } else { fork };
             let branch = plan.branch.as_ref().map(|branch| format!("Branch {branch}"));
-            let heading = if is_own_way { Some(format!("The run of {}", plan.name())) } else { branch };
+            let heading = if is_own_path { Some(format!("The run of {}", plan.name())) } else { branch };
             parts.push(Part {
                 heading,
                 teller: path.teller,
@@ -64,15 +64,17 @@ struct RunPath<'a> {
     runs: Vec<Drawn<'a>>,
 }
 
-/// Variants part only in a `while` or a search.
-fn ways<'a>(runs: &[Drawn<'a>]) -> Vec<RunPath<'a>> {
+/// Variants part only in a `while` or a search. The first variant's path comes first, so that the steps have the
+/// numbers that `run` prints.
+fn paths<'a>(runs: &[Drawn<'a>]) -> Vec<RunPath<'a>> {
     let mut left = runs.to_vec();
-    let mut ways = Vec::new();
+    let mut paths = Vec::new();
     while let Some(&teller) = left.iter().min_by_key(|it| Reverse(it.run.story.moments.len())) {
         let runs = left.extract_if(.., |other| shared(other, &teller) == steps_taken(other.run)).collect();
-        ways.push(RunPath { teller, runs });
+        paths.push(RunPath { teller, runs });
     }
-    ways
+    paths.sort_by_key(|path| runs.iter().position(|it| std::ptr::eq(it.run, path.runs[0].run)));
+    paths
 }
 
 /// The number of steps with which both begin.

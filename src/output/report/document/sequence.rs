@@ -8,13 +8,24 @@ use value::Value;
 use super::parts::Part;
 use super::{Document, Drawn, outline, words};
 use crate::output::report::escape::one_line;
+use crate::output::report::facts;
 use crate::output::report::table::cut;
 
-/// Mermaid refuses a text of over 50,000 characters. Of a longer run, the end is drawn.
-const MOST_STEPS: usize = 150;
+/// Of a longer run, the end is drawn. Mermaid refuses more than 500 arrows.
+pub const MOST_LINES: usize = 300;
 const LONGEST_STEP: usize = 60;
+const LONGEST_BANNER: usize = 2000;
+/// Of one step.
+const MOST_MESSAGES: usize = 24;
+/// In UTF-16 units.
+const LONGEST_DIAGRAM: usize = 50_000;
 
-pub fn sequence(document: &Document, parts: &[Part]) -> Json {
+pub fn fits_mermaid(diagram: &str) -> bool {
+    diagram.encode_utf16().count() <= LONGEST_DIAGRAM
+}
+
+/// `most_lines` bounds the steps and messages together, and the parts and the lines of the footer each.
+pub fn sequence(document: &Document, parts: &[Part], most_lines: usize) -> Json {
     let lifelines = words::lifelines(&document.runs);
     let mut names: Vec<String> = lifelines.iter().map(|name| words::plain(name)).collect();
     if names.is_empty() {
@@ -22,7 +33,7 @@ pub fn sequence(document: &Document, parts: &[Part]) -> Json {
     }
     let all = if names.len() > 1 { format!("p0,p{}", names.len() - 1) } else { "p0".to_owned() };
     let banner = |text: &str| {
-        let lines = textwrap::wrap(&one_line(text), (26 * names.len().saturating_sub(1)).max(28))
+        let lines = textwrap::wrap(&cut(&one_line(text), LONGEST_BANNER), (26 * names.len().saturating_sub(1)).max(28))
             .into_iter()
             .map(String::from)
             .collect::<Vec<_>>();
@@ -30,36 +41,47 @@ pub fn sequence(document: &Document, parts: &[Part]) -> Json {
     };
     let mut blocks = Vec::new();
     let mut is_in_alternatives = false;
+    let (parts, other_parts) = parts.split_at(parts.len().min(most_lines.max(1)));
     for part in parts {
-        let last = part.scenes.last().map_or(0, |scene| scene.moments.end);
-        let first = part.scenes.first().map_or(0, |scene| scene.moments.start);
-        let skipped = last.saturating_sub(MOST_STEPS / parts.len()).max(first);
-        let mut lines = Vec::new();
-        lines.extend((skipped > first).then(|| banner(&format!("{} left out", counted(skipped - first, "step")))));
-        for scene in &part.scenes {
-            lines.extend(scene.title.filter(|_| scene.moments.end >= skipped).map(banner));
-            for number in scene.steps().filter(|&number| number > skipped) {
+        // From the last line back, until there is no more room.
+        let (mut lines, room) = (Vec::new(), most_lines / parts.len());
+        let (mut untold, mut is_full) = (0, false);
+        for scene in part.scenes.iter().rev() {
+            let endings = scene.endings.iter().rev();
+            lines.extend(endings.map(|it| banner(&format!("{} {}", it.run.plan.variant.name, words::outcome(it.run)))));
+            for number in scene.steps().rev() {
+                is_full |= lines.len() >= room;
+                if is_full {
+                    untold += 1;
+                    continue;
+                }
                 let text = part.teller.run.story.moments[number].taken.as_ref().map_or("", |taken| &taken.text);
-                let over = words::actor(&part.teller.sketches[number], &lifelines)
-                    .map_or(all.clone(), |actor| format!("p{actor}"));
+                let actor = words::actor(&part.teller.sketches[number], &lifelines);
+                let over = actor.map_or(all.clone(), |actor| format!("p{actor}"));
+                let mut messages = sent(part.teller, number, &lifelines);
+                if messages.len() > MOST_MESSAGES {
+                    lines.push(banner(&format!("and {} more", messages.drain(MOST_MESSAGES..).count())));
+                }
+                lines.extend(messages.into_iter().rev());
                 lines.push(json!({"over": over, "lines": [format!("{number}. {}", cut(text, LONGEST_STEP))]}));
-                lines.extend(sent(part.teller, number, &lifelines));
             }
-            lines.extend(
-                scene
-                    .endings
-                    .iter()
-                    .map(|it| banner(&format!("{} {}", it.run.plan.variant.name, words::outcome(it.run)))),
-            );
+            lines.extend(scene.title.filter(|_| !is_full && lines.len() <= room + MOST_MESSAGES).map(banner));
         }
+        lines.extend((untold > 0).then(|| banner(&format!("{} left out", counted(untold, "step")))));
+        lines.reverse();
         let opens = part
             .heading
             .as_ref()
             .map(|_| if std::mem::replace(&mut is_in_alternatives, true) { "else" } else { "alt" });
         blocks.push(json!({"opens": opens, "heading": part.heading, "lines": lines}));
     }
-    let footer: Vec<Json> = outline::small_print(document.verdict).iter().map(|line| banner(line)).collect();
-    json!({"participants": names, "parts": blocks, "alternatives": is_in_alternatives, "footer": footer})
+    let mut small_print = outline::small_print(document.verdict);
+    let untold = small_print.drain(small_print.len().min(most_lines.max(1))..).count();
+    small_print.extend((untold > 0).then(|| format!("Left out: {untold} more failures and warnings.")));
+    small_print.extend((!other_parts.is_empty()).then(|| format!("Left out: {}.", counted(other_parts.len(), "run"))));
+    let footer: Vec<Json> = small_print.iter().map(|line| banner(line)).collect();
+    let title = cut(&facts::title(document.verdict), LONGEST_BANNER);
+    json!({"title": title, "participants": names, "parts": blocks, "alternatives": is_in_alternatives, "footer": footer})
 }
 
 /// The messages that are new after a step.

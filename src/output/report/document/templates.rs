@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use base::{Error, Host, Limits, Result, SourceFile};
+use base::{Cancellation, Error, Host, Limits, Result, SourceFile};
 use handlebars::{Handlebars, handlebars_helper};
 use indexmap::IndexMap;
 use serde_json::Value as Json;
@@ -15,9 +15,9 @@ macro_rules! built_in {
 }
 
 /// Those without `.hbs` are taken as they are, through the helper `asset`.
-const BUILT_IN: [(&str, &str); 13] = built_in!(
+const BUILT_IN: [(&str, &str); 16] = built_in!(
     "page.html.hbs" "page.css" "frames.js" "views.js" "stepper.js" "figure.svg.hbs" "figure.tikz.hbs" "shapes.tikz.hbs"
-    "report.tex.hbs" "characters.tex" "report.md.hbs" "diagram.mmd.hbs" "notice.html.hbs"
+    "report.tex.hbs" "characters.tex" "report.md.hbs" "diagram.mmd.hbs" "notice.html.hbs" "layouts.tikz.hbs" "quiz.js" "head.js"
 );
 
 pub struct Templates {
@@ -51,27 +51,42 @@ impl Templates {
         &BUILT_IN
     }
 
-    pub(super) fn render(&self, name: &str, escape: fn(&str) -> String, data: &Json) -> Result<String> {
+    pub(super) fn render(
+        &self,
+        name: &str,
+        escape: fn(&str) -> String,
+        data: &Json,
+        cancellation: &Cancellation,
+    ) -> Result<String> {
         handlebars_helper!(code: |text: str| escape::code_span(text));
         handlebars_helper!(block: |language: str, text: str| escape::code_block(language, text));
+        handlebars_helper!(breakable: |text: str| escape::breakable_latex(text));
+        handlebars_helper!(prose: |text: str| escape::with_code(text, escape::markdown, escape::code_span));
+        handlebars_helper!(prose_html: |text: str| {
+            escape::with_code(text, escape::markup, |inner| format!("<code>{}</code>", escape::markup(inner)))
+        });
         let mut registry = Handlebars::new();
         registry.set_strict_mode(true);
         registry.set_prevent_indent(true);
         registry.register_escape_fn(escape);
         registry.register_helper("code", Box::new(code));
         registry.register_helper("block", Box::new(block));
+        registry.register_helper("breakable", Box::new(breakable));
+        registry.register_helper("prose", Box::new(prose));
+        registry.register_helper("prose_html", Box::new(prose_html));
         registry.register_helper("asset", Box::new(Asset(self)));
         for (name, text) in self.texts.iter().filter_map(|(name, text)| Some((name.strip_suffix(".hbs")?, text))) {
             let registered = registry.register_template_string(name, text);
             registered.map_err(|cause| self.mistake(name, cause.pos(), cause.reason()))?;
         }
-        registry.render(name, data).map_err(|cause| {
-            self.mistake(
-                cause.template_name.as_deref().unwrap_or(name),
-                cause.line_no.zip(cause.column_no),
-                cause.reason(),
-            )
-        })
+        let mut output = Output { bytes: Vec::new(), cancellation };
+        let filled = registry.render_to_write(name, data, &mut output);
+        cancellation.check()?;
+        filled.map_err(|cause| {
+            let place = cause.line_no.zip(cause.column_no);
+            self.mistake(cause.template_name.as_deref().unwrap_or(name), place, cause.reason())
+        })?;
+        Ok(String::from_utf8_lossy(&output.bytes).into_owned())
     }
 
     fn mistake(&self, name: &str, place: Option<(usize, usize)>, cause: &dyn std::fmt::Display) -> Error {
@@ -80,6 +95,23 @@ impl Templates {
         let offset = place.map_or(0, |(line, column)| file.offset(line, column));
         let error = Error::input(format!("cannot fill the template {name}: {cause}")).at(&file.span(offset..offset));
         error.help("templates are Handlebars; docs/reports.md lists their data")
+    }
+}
+
+/// Stops the filling of a template at Ctrl-C or at the memory limit.
+struct Output<'a> {
+    bytes: Vec<u8>,
+    cancellation: &'a Cancellation,
+}
+
+impl std::io::Write for Output<'_> {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.cancellation.poll().map_err(|_| std::io::ErrorKind::Other)?;
+        self.bytes.write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
     }
 }
 

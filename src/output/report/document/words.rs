@@ -83,3 +83,9 @@ pub fn outcome(run: &Run) -> String {
 pub fn steps_taken(run: &Run) -> usize {
     run.story.moments.len().saturating_sub(1)
 }
+
+/// The steps after these were found by a search.
+pub fn scripted_steps(run: &Run) -> usize {
+    let taken = run.story.moments.iter().filter_map(|moment| moment.taken.as_ref());
+    taken.take_while(|taken| taken.step.is_some()).count()
+}

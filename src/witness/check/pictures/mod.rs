@@ -4,14 +4,14 @@ mod inferred;
 
 use std::sync::Arc;
 
-use base::{Error, ErrorKind, Result, Span};
+use base::{Cancellation, Error, ErrorKind, Result, Span};
 use eval::{At, Evaluator, Formula, Model};
 use rayon::prelude::*;
 use tla::{Expr, Level, Symbol};
 use value::{State, Value};
 
 use crate::witness::engine::VariantEngine;
-use crate::witness::plan::{Code, Variant};
+use crate::witness::plan::{Code, Outcome, Variant};
 use crate::witness::script::Binder;
 use crate::witness::verdict::{Arrow, Cell, Moment, Row, Run, Sketch, Verdict};
 
@@ -45,7 +45,9 @@ fn sketch_run(run: &Run) -> Result<Vec<Sketch>> {
     let (mut artist, mut engine) = (Artist::new(variant)?, VariantEngine::new(variant).ok());
     let variables = inferred::variables(variant, moments);
     let mut sketches = Vec::new();
+    let cancellation = Cancellation::new(variant.spec.host().clone(), &variant.limits);
     for (number, moment) in moments.iter().enumerate() {
+        cancellation.check()?;
         let mut sketch = artist.as_mut().map_or(Ok(Sketch::default()), |artist| artist.draw(number, moment))?;
         if variant.picture.is_none() {
             sketch.rows = inferred::rows(variant, &variables, &moment.state);
@@ -59,6 +61,12 @@ fn sketch_run(run: &Run) -> Result<Vec<Sketch>> {
             sketch.arguments = taken.arguments.clone().or_else(work_out).unwrap_or_default();
         }
         sketches.push(sketch);
+    }
+    if let (Outcome::Deadlocks, Some(engine)) = (run.ending.outcome, &mut engine)
+        && let (Some(sketch), Some(last), Ok(next)) =
+            (sketches.last_mut(), moments.last(), engine.formula(&variant.next))
+    {
+        sketch.deadlock = engine.evaluator.why_disabled(&next, At::state(&last.state));
     }
     Ok(sketches)
 }
