@@ -198,3 +198,43 @@ fn the_steps_before_a_simulation_are_checked_apart_from_its_walks() {
         "{said}"
     );
 }
+
+fn write_jar(path: &Path, name: &str, content: &[u8]) {
+    let mut jar = zip::ZipWriter::new(std::fs::File::create(path).unwrap());
+    jar.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+    std::io::Write::write_all(&mut jar, content).unwrap();
+    jar.finish().unwrap();
+}
+
+/// The third jar holds no module, only a class without which TLC does not start.
+#[test]
+fn a_bundle_holds_every_jar_that_tlc_was_given() {
+    const CLASS: &str = "util/UniqueString.class";
+    let root = tempfile::tempdir().unwrap();
+    let jars = ["tlc.jar", "modules.jar", "classes.jar"].map(|name| root.path().join(name));
+    let mut whole = zip::ZipArchive::new(std::fs::File::open(tlc_jar()).unwrap()).unwrap();
+    for (jar, has_class) in [(&jars[0], false), (&jars[2], true)] {
+        let mut part = zip::ZipWriter::new(std::fs::File::create(jar).unwrap());
+        for position in 0..whole.len() {
+            let entry = whole.by_index_raw(position).unwrap();
+            if (entry.name_raw() == CLASS.as_bytes()) == has_class {
+                part.raw_copy_file(entry).unwrap();
+            }
+        }
+        part.finish().unwrap();
+    }
+    write_jar(&jars[1], "Bank.tla", read(in_repository("witnesses/first/Bank.tla")).as_bytes());
+    let script = "spec Bank\nconst Recheck = TRUE\ninvariant NoOverdraft\nApprove(\"atm\")\n";
+    std::fs::write(root.path().join("a.witness"), script).unwrap();
+    let with_jars = |arguments: &[&str], jars: &[PathBuf]| {
+        let mut command = tlawitness();
+        command.current_dir(root.path()).args(arguments).arg("--tlc").arg(std::env::join_paths(jars).unwrap());
+        command
+    };
+    let said = exits_with(3, &mut with_jars(&["run", "a.witness"], &jars[..2]));
+    assert!(said.contains("cannot load `util.UniqueString`") && !said.contains("disagree"), "{said}");
+
+    exits_with(0, &mut with_jars(&["artifact", "a.witness", "--include-tlc", "-o", "bundle"], &jars));
+    jars.iter().for_each(|jar| std::fs::remove_file(jar).unwrap());
+    assert!(exits_with(0, &mut run_sh(&root.path().join("bundle"))).ends_with("PASS: 1 of 1 checks are as expected\n"));
+}

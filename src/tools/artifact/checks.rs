@@ -37,8 +37,13 @@ impl Check {
     /// Whether TLC may read this file of the bundle for it. `name` is that of its witness.
     pub fn reads(&self, path: &str, name: &str) -> bool {
         let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
-        let is_library = self.search.folders.iter().any(|own| own == folder) && path.ends_with(".tla");
+        let is_library = self.search.folders.iter().any(|own| own == folder)
+            && [".tla", ".class"].iter().any(|extension| path.ends_with(extension));
         is_library || self.search.jars.iter().any(|jar| jar == path) || folder.strip_prefix("models/") == Some(name)
+    }
+
+    pub fn jars(&self) -> &[String] {
+        &self.search.jars
     }
 
     /// What TLC must report, in words.

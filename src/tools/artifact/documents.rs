@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use base::{Error, Result};
-use handlebars::Handlebars;
+use handlebars::{Handlebars, handlebars_helper};
 use serde_json::{Value as Json, json};
 
+use super::checks::Check;
 use super::inputs::Origin;
 use super::{BundledWitness, Files, Options, timings};
 use crate::output::report::{escape, facts};
@@ -55,6 +56,7 @@ pub(super) fn add(
         "version": env!("CARGO_PKG_VERSION"),
         "tlc": tlc,
         "has_jar": options.includes_jar,
+        "jars": entries.iter().flat_map(|entry| &entry.checks).flat_map(Check::jars).collect::<BTreeSet<_>>(),
         "needs_new_tlc": entries.iter().flat_map(|entry| &entry.checks).any(|check| check.needs_new_tlc),
         "tiers": tiers.map(|entries| tier(entries, options)).collect::<Json>(),
         "method": method(entries, tlc, options),
@@ -62,6 +64,7 @@ pub(super) fn add(
         "origins": origins,
         "latex_macros": escape::LATEX_MACROS,
     });
+    handlebars_helper!(breakable: |text: str| escape::breakable_latex(text));
     let yaml: fn(&str) -> String = |text| json!(escape::one_line(text)).to_string();
     for ((name, template), escape) in [
         (template!("README.md"), escape::markdown as fn(&str) -> String),
@@ -70,6 +73,7 @@ pub(super) fn add(
     ] {
         let mut registry = Handlebars::new();
         registry.register_escape_fn(escape);
+        registry.register_helper("breakable", Box::new(breakable));
         let text = registry.render_template(template, &data);
         files.insert(
             name.into(),

@@ -7,6 +7,7 @@ use base::{Error, Result, SourceFile, Span};
 
 use super::Files;
 use crate::host::files;
+use crate::host::tlc::Tlc;
 use crate::output::emit::imports;
 use crate::witness::plan::{LoadOptions, Variant, Witness};
 use crate::witness::script::relocate::{quoted, relocated};
@@ -69,7 +70,9 @@ impl<'a> Inputs<'a> {
         let mut needed = Vec::new();
         for variant in &witness.variants {
             self.search(variant)?;
-            let is_used = |library: &&PathBuf| imports(variant).iter().any(|file| file.path.parent() == Some(library));
+            let is_used = |library: &&PathBuf| {
+                is_supporting_jar(library) || imports(variant).iter().any(|file| file.path.parent() == Some(library))
+            };
             needed.extend(self.load_options.libraries.iter().filter(is_used));
         }
         let own = self.place(&witness.script.file().path);
@@ -86,15 +89,16 @@ impl<'a> Inputs<'a> {
         Ok(own)
     }
 
-    /// Copies the modules of a variant that are files, or are in jars.
+    /// Copies the modules of a variant with their Java overrides, and the jars that TLC was given besides its own.
     pub fn search(&mut self, variant: &Variant) -> Result<Search> {
         let (mut search, modules) = (Search::default(), imports(variant));
         for entry in &variant.places.search {
             let mut found = modules.iter().filter(|file| file.path.parent() == Some(entry)).peekable();
-            if found.peek().is_some() && entry.is_file() {
+            if found.peek().is_some() && entry.is_file() || is_supporting_jar(entry) {
                 search.jars.push(self.copy(entry)?);
             } else if found.peek().is_some() {
-                found.filter(|file| file.path.is_file()).try_for_each(|file| self.copy(&file.path).map(drop))?;
+                let paths = found.flat_map(|file| [file.path.clone(), file.path.with_extension("class")]);
+                paths.filter(|path| path.is_file()).try_for_each(|path| self.copy(&path).map(drop))?;
                 search.folders.push(self.place(entry));
             }
         }
@@ -213,6 +217,11 @@ impl<'a> Inputs<'a> {
         self.places.insert(real, place.clone());
         place
     }
+}
+
+/// Which classes a run loads from such a jar cannot be told beforehand.
+fn is_supporting_jar(place: &Path) -> bool {
+    place.is_file() && !Tlc::is_in(place)
 }
 
 /// Nothing for a path in a source that no variant uses.

@@ -10,7 +10,7 @@ mod timings;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use base::{Error, Result};
+use base::{Cancellation, Error, Result};
 use checks::Check;
 pub use documents::Credits;
 use inputs::{Inputs, Origin};
@@ -28,6 +28,7 @@ use crate::witness::verdict::Verdict;
 
 /// That of a witness without a `tier` line.
 const USUAL_TIER: u32 = 1;
+const TLC_JAR: &str = "lib/tla2tools.jar";
 
 /// The content of each file, by its path with `/`. Every path is made of letters, digits and `._-/` alone.
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -77,10 +78,10 @@ impl Bundle {
         files.insert("expected.tsv".into(), checks::table(&entries).into());
 
         let tlc = checker.engines.installed_tlc();
-        try_out(&files, &mut entries, options)?;
         if options.includes_jar {
-            add_jars(tlc.clone()?, &entries, &mut files)?;
+            add_tlc(tlc.clone()?, &entries, &mut files)?;
         }
+        try_out(&files, &mut entries, options)?;
         for BundledWitness { verdict, name, .. } in &entries {
             let sketches = check::sketches(verdict)?;
             let document = Document::new(verdict, &sketches, None)?;
@@ -95,6 +96,7 @@ impl Bundle {
             .map(Tlc::version);
         documents::add(&mut files, &entries, &origins, tlc, options)?;
         manifest::add(&mut files, &entries, &origins, tlc);
+        Cancellation::new(checker.load_options.host.clone(), &checker.load_options.limits).check()?;
         let checks = entries.iter().map(|entry| entry.checks.len()).sum();
         Ok(Self { files, checks, warnings: warnings(&entries, &origins) })
     }
@@ -114,9 +116,13 @@ fn name_of(script: &str, earlier: &[BundledWitness]) -> String {
     longer.chain((2..).map(|number| format!("{}-{number}", parts.join("-")))).find(is_usable).unwrap_or_default()
 }
 
-/// Loads each script from a copy of the bundle, and times `run.sh` there.
+/// Loads each script from a copy of the bundle, and times `run.sh` there. The copy gets TLC's own jar, as from a
+/// reviewer, and nothing else of this machine's classpath.
 fn try_out(files: &Files, entries: &mut [BundledWitness], options: &Options) -> Result<()> {
     let (checker, mut files) = (options.checker, files.clone());
+    if let Some(jar) = checker.engines.installed_tlc().ok().and_then(Tlc::jar) {
+        files.insert(TLC_JAR.into(), inputs::bytes(jar)?);
+    }
     manifest::add_checksums(&mut files);
     let folder = store::draft(&files, &std::env::temp_dir())?;
     let bare = crate::host::load_options(checker.load_options.limits);
@@ -136,15 +142,15 @@ fn try_out(files: &Files, entries: &mut [BundledWitness], options: &Options) -> 
     Ok(())
 }
 
-fn add_jars(tlc: &Tlc, entries: &[BundledWitness], files: &mut Files) -> Result<()> {
+fn add_tlc(tlc: &Tlc, entries: &[BundledWitness], files: &mut Files) -> Result<()> {
     let is_too_new = |entry: &&BundledWitness| entry.checks.iter().any(|check| check.needs_new_tlc);
     if let Some(entry) = entries.iter().find(is_too_new).filter(|_| !tlc.evaluates_cdot()) {
         let error = Error::no_verdict(format!("TLC {} is too old to run `{}`", tlc.version(), entry.name));
-        return Err(error.help("name a newer tla2tools.jar (release 1.8.0, TLC 2.20) with --tlc"));
+        return Err(error.help("run `tlawitness tlc install 2.20`, or name a newer tla2tools.jar with --tlc"));
     }
     let jar =
         tlc.jar().ok_or_else(|| Error::input("this TLC is not in a jar").help("name a tla2tools.jar with --tlc"))?;
-    files.insert("lib/tla2tools.jar".into(), inputs::bytes(jar)?);
+    files.insert(TLC_JAR.into(), inputs::bytes(jar)?);
     Ok(())
 }
 

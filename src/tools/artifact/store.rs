@@ -31,6 +31,7 @@ impl Target {
 
     pub fn write(&self, files: &Files) -> Result<()> {
         self.check_is_free()?;
+        system::interrupt::check()?;
         let (folder, cannot) = (files::resolved(&self.folder), |cause| unwritable(&self.folder, &cause));
         std::fs::create_dir_all(&folder).map_err(cannot)?;
         // The folder itself stays, since it may be a mount point or where the user stands.

@@ -64,7 +64,11 @@ impl Timings {
 fn measure(name: &str, folder: &Path, tlc: &Tlc) -> Result<Time> {
     let mut shell = Command::new("sh");
     shell.arg("run.sh").arg(name).current_dir(folder).env("LOGS", "logs").env("TMPDIR", folder);
-    shell.env("TLA2TOOLS", std::env::join_paths(tlc.classpath()).unwrap_or_default());
+    for variable in ["TLA2TOOLS", "TLAWITNESS_TLC", "CLASSPATH", "JAVA_OPTS"] {
+        shell.env_remove(variable);
+    }
+    let unpacked_tlc = tlc.classpath().iter().find(|entry| entry.is_dir() && Tlc::is_in(entry));
+    shell.envs(unpacked_tlc.map(|classes| ("TLA2TOOLS", classes)));
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut shell, 0);
     let started = Instant::now();
@@ -73,9 +77,7 @@ fn measure(name: &str, folder: &Path, tlc: &Tlc) -> Result<Time> {
         let said: Vec<&str> =
             said.lines().filter(|line| !line.starts_with("ok ") && !line.contains(" log: ")).collect();
         let error = Error::no_verdict(format!("the bundle's own `run.sh {name}` fails:\n{}", said.join("\n")));
-        return Err(
-            error.help("a spec that reads files of its own cannot be bundled; `tlawitness compile` writes the modules")
-        );
+        return Err(error.help("a bundle holds modules and jars, but no data files and no folders of classes"));
     }
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let machine =
