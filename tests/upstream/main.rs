@@ -8,6 +8,7 @@ mod examples;
 mod front;
 mod hunting;
 mod importing;
+mod installing;
 mod liveness;
 mod semantics;
 #[path = "../support/mod.rs"]

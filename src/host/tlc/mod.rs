@@ -8,6 +8,7 @@ mod frames;
 pub mod install;
 mod job;
 mod launch;
+mod overrides;
 mod places;
 mod plain;
 mod replay;
@@ -62,6 +63,10 @@ impl Oracle for Tlc {
         listener: &mut dyn Listener,
     ) -> Result<Findings> {
         Tlc::explore(self, request, workers, options, listener)
+    }
+
+    fn explain_disagreement(&self, variant: &Variant, disagreement: Error) -> Error {
+        self.blame_overrides(variant, disagreement)
     }
 
     fn cannot_read(&self, error: &Error) -> bool {

@@ -44,6 +44,10 @@ impl Engines {
         Self { choice: Choice::Embedded, tlc: Err(Error::no_verdict("TLC was not asked for")) }
     }
 
+    pub(super) fn explain_disagreement(&self, plan: &Plan, error: Error) -> Error {
+        self.tlc.iter().fold(error, |error, tlc| tlc.explain_disagreement(&plan.variant, error))
+    }
+
     /// Whether this TLC is too old for the spec, or cannot read it.
     pub(super) fn tlc_cannot_take(&self, error: &Error) -> bool {
         error.kind() == ErrorKind::Unsupported || self.tlc.as_ref().is_ok_and(|tlc| tlc.cannot_read(error))
@@ -98,12 +102,12 @@ impl Checker {
             (Choice::Auto | Choice::Both, Err(error))
                 if error.kind() == ErrorKind::BadInput && !self.engines.tlc_cannot_take(&error) =>
             {
-                return Err(only_tlc_fails(&error));
+                return Err(self.engines.explain_disagreement(plan, only_tlc_fails(&error)));
             }
             (_, Err(error)) => return Err(error),
         };
         if let (Some(embedded), Some(Some(on_tlc))) = (&embedded, &on_tlc) {
-            verdict::check_agreement(plan, embedded, on_tlc)?;
+            verdict::check_agreement(plan, embedded, on_tlc).map_err(|error| self.engines.explain_disagreement(plan, error))?;
         }
         let engines = [embedded.as_ref().map(|_| Engine::Embedded), on_tlc.as_ref().map(|_| Engine::Tlc)];
         let graph = embedded.or(on_tlc.flatten()).unwrap_or_default();

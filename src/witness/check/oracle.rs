@@ -25,6 +25,9 @@ pub trait Oracle: Any + Send + Sync {
         listener: &mut dyn Listener,
     ) -> Result<Findings>;
 
+    /// The same error, or one that names a cause on its own side.
+    fn explain_disagreement(&self, variant: &Variant, disagreement: Error) -> Error;
+
     /// Whether this error of its own says that it cannot parse the spec.
     fn cannot_read(&self, error: &Error) -> bool;
 }

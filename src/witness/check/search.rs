@@ -133,7 +133,7 @@ impl Attempt<'_> {
                 return Ok(embedded);
             }
             Err(error) if error.kind() == ErrorKind::BadInput && !checker.engines.tlc_cannot_take(&error) => {
-                return Err(engines::only_tlc_fails(&error));
+                return Err(checker.engines.explain_disagreement(request.plan, engines::only_tlc_fails(&error)));
             }
             other => other?,
         };
@@ -145,7 +145,8 @@ impl Attempt<'_> {
             &on_tlc,
             counts_agree,
             request.plain_config().is_some(),
-        )?;
+        )
+        .map_err(|error| checker.engines.explain_disagreement(request.plan, error))?;
         let is_known = |(fault, _): &(Fault, _)| embedded.found.iter().any(|(known, _)| known == fault);
         if request.plain_config().is_some() && !embedded.found.is_empty() && !on_tlc.found.iter().all(is_known) {
             keep_only(
