@@ -28,7 +28,10 @@ fn the_installed_overrides_confirm_what_the_modules_text_does_not() {
     let said = exits_with(3, command(&["run", "fold.witness", "-I"]).arg(upstream("CommunityModules").join("modules")));
     assert!(said.contains("lacks the Java overrides of BagsExt") && !said.contains("disagree"), "{said}");
 
-    install(upstream("tlaplus").join("tlatools/org.lamport.tlatools/lib/CommunityModules.jar"), "CommunityModules-deps.jar");
+    install(
+        upstream("tlaplus").join("tlatools/org.lamport.tlatools/lib/CommunityModules.jar"),
+        "CommunityModules-deps.jar",
+    );
     exits_with(0, &mut command(&["run", "fold.witness", "--engine=both"]));
     assert!(exits_with(0, &mut command(&["doctor"])).contains("TLC has their Java overrides"));
 }

@@ -107,7 +107,8 @@ impl Checker {
             (_, Err(error)) => return Err(error),
         };
         if let (Some(embedded), Some(Some(on_tlc))) = (&embedded, &on_tlc) {
-            verdict::check_agreement(plan, embedded, on_tlc).map_err(|error| self.engines.explain_disagreement(plan, error))?;
+            verdict::check_agreement(plan, embedded, on_tlc)
+                .map_err(|error| self.engines.explain_disagreement(plan, error))?;
         }
         let engines = [embedded.as_ref().map(|_| Engine::Embedded), on_tlc.as_ref().map(|_| Engine::Tlc)];
         let graph = embedded.or(on_tlc.flatten()).unwrap_or_default();

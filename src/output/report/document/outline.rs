@@ -12,7 +12,7 @@ use crate::output::report::differences::differences;
 use crate::output::report::{facts, reasons};
 use crate::witness::plan::Outcome;
 use crate::witness::script::Evidence;
-use crate::witness::verdict::{Failure, Run, Verdict};
+use crate::witness::verdict::{CannotReason, Failure, Run, Verdict};
 
 const MOST_CHANGES: usize = 6;
 const LONGEST_VALUE: usize = 48;
@@ -83,7 +83,9 @@ fn remarks(verdict: &Verdict) -> Vec<(&'static str, String)> {
         Evidence::Test { file, text } => ("evidence", format!("{}: {text}", file.path)),
         Evidence::None { why } => ("no evidence", why.clone()),
     });
-    facts::remarks(verdict).into_iter().chain(evidence).collect()
+    let undecided = verdict.runs.iter().filter(|run| !run.undecided().is_empty());
+    let undecided = undecided.map(|run| ("undecided", format!("{} ({})", run.undecided().join(", "), run.plan.name())));
+    facts::remarks(verdict).into_iter().chain(undecided).chain(evidence).collect()
 }
 
 /// Each once.
@@ -111,10 +113,11 @@ fn run(verdict: &Verdict, drawn: Drawn) -> Json {
         "distinct": run.distinct_states,
         "violated": run.violated().join(", "),
         "kept": run.kept().join(", "),
+        "undecided": run.undecided().join(", "),
         "engines": facts::confirmation(run),
         "ok": verdict.accepts(run),
         "as_declared": is_as_declared(run),
-        "explanations": explanations(drawn),
+        "explanations": explanations(drawn).into_iter().chain(run.cannot_reasons.iter().map(cannot)).collect::<Json>(),
     })
 }
 
@@ -126,7 +129,7 @@ fn is_as_declared(run: &Run) -> bool {
 }
 
 /// Why it violates, blocks or deadlocks.
-pub fn explanations(Drawn { run, sketches }: Drawn) -> Json {
+pub fn explanations(Drawn { run, sketches }: Drawn) -> Vec<Json> {
     let violations = run.reasons.iter().map(|(name, why)| (format!("Why {name} is false"), reason_text(Some(why))));
     let refusal = run.refusal.iter().map(|refusal| {
         let step = run.blocked_step().map_or("the step", |step| &step.text);
@@ -139,6 +142,12 @@ pub fn explanations(Drawn { run, sketches }: Drawn) -> Json {
     let deadlock = sketches.last().and_then(|sketch| sketch.deadlock.as_ref());
     let deadlock = deadlock.map(|reason| ("Why no step is enabled".to_owned(), reason_text(Some(reason))));
     violations.chain(refusal).chain(deadlock).map(|(heading, text)| json!({"heading": heading, "text": text})).collect()
+}
+
+pub fn cannot(CannotReason { steps, step, refusal }: &CannotReason) -> Json {
+    let when = if *steps == 0 { "at the start".to_owned() } else { format!("after step {steps}") };
+    let heading = format!("Why {} cannot be taken {when}: {}", step.text, reasons::refused_by(refusal));
+    json!({"heading": heading, "text": reason_text(refusal.reason.as_ref())})
 }
 
 fn reason_text(reason: Option<&Reason>) -> String {
@@ -186,7 +195,8 @@ fn step(Drawn { run, .. }: Drawn, number: usize) -> Json {
     json!({
         "number": number,
         "starts_search": number == words::scripted_steps(run) + 1,
-        "text": moment.taken.as_ref().map_or("", |taken| &taken.text),
+        "text": moment.taken.as_ref().map(words::step),
+        "cannot": run.cannot_reasons.iter().filter(|it| it.steps == number).map(|it| &*it.step.text).collect::<Json>(),
         "caption": moment.taken.as_ref().and_then(|taken| taken.caption.as_ref()),
         "changes": changes.iter().take(MOST_CHANGES).map(|change| change.text(LONGEST_VALUE)).collect::<Json>(),
         "more_changes": changes.len().saturating_sub(MOST_CHANGES),

@@ -11,7 +11,7 @@ use super::{Document, Drawn, outline, words};
 use crate::output::report::changes::variable_order;
 use crate::output::report::facts;
 use crate::witness::plan::Variant;
-use crate::witness::verdict::{Arrow, Cell};
+use crate::witness::verdict::{Arrow, CannotReason, Cell};
 
 const LONGEST_MESSAGE: usize = 400;
 
@@ -48,7 +48,7 @@ struct Page<'a> {
 
 #[derive(PartialEq, Eq, Hash, serde::Serialize)]
 struct Step<'a> {
-    text: &'a str,
+    text: String,
     /// The script's own text, where the run has filled in arguments.
     written: Option<&'a str>,
     caption: Option<&'a str>,
@@ -68,20 +68,28 @@ impl<'a> Page<'a> {
             |page: &mut Self, name: &'a str| *known.entry(name).or_insert_with(|| page.source(variant, &used, name));
         let mut steps = Vec::new();
         for taken in run.story.moments.iter().filter_map(|moment| moment.taken.as_ref()) {
-            let written = taken.step.as_ref().map(|step| &*step.text).filter(|&written| written != taken.text);
+            let is_filled_in = |written: &&str| *written != taken.text || !taken.picked.is_empty();
+            let written = taken.step.as_ref().map(|step| &*step.text).filter(is_filled_in);
             let (caption, source) = (taken.caption.as_deref(), source(self, &taken.action));
-            steps.push(self.steps.insert_full(Step { text: &taken.text, written, caption, source }).0);
+            steps.push(self.steps.insert_full(Step { text: words::step(taken), written, caption, source }).0);
         }
         if let Some(blocked) = run.blocked_step() {
-            let step =
-                Step { text: &blocked.text, written: None, caption: None, source: source(self, &blocked.action) };
+            let step = Step {
+                text: blocked.text.clone(),
+                written: None,
+                caption: None,
+                source: source(self, &blocked.action),
+            };
             steps.push(self.steps.insert_full(step).0);
         }
+        let undecided = run.undecided();
         let checks = variant.checks.iter().enumerate().map(|(position, check)| {
             let broken = run.story.moments.iter().position(|moment| moment.broken.contains(&position));
-            json!({"name": check.name, "source": source(self, &check.name), "broken": broken})
+            json!({"name": check.name, "source": source(self, &check.name), "broken": broken, "undecided": undecided.contains(&&*check.name)})
         });
         let checks: Json = checks.collect();
+        let cannot =
+            |it: &CannotReason| json!({"after": it.steps, "step": it.step.text, "explanation": outline::cannot(it)});
         Ok(json!({
             "variant": variant.name,
             "branch": run.plan.branch,
@@ -91,7 +99,7 @@ impl<'a> Page<'a> {
             "fails": !document.verdict.accepts(run),
             "violated": run.violated(),
             "search": run.distinct_states.map(|states| json!({"after": words::scripted_steps(run), "states": states})),
-            "cannots": [],
+            "cannots": run.cannot_reasons.iter().map(cannot).collect::<Json>(),
             "explanations": outline::explanations(drawn),
             "variables": order.iter().map(|&position| &*variant.spec.variables()[position].name).collect::<Json>(),
             "leading": variant.show.len(),

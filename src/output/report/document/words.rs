@@ -8,8 +8,8 @@ use value::Value;
 use super::Drawn;
 use crate::output::report::escape::one_line;
 use crate::output::report::table::cut;
-use crate::witness::plan::Outcome;
-use crate::witness::verdict::{Cell, Run, Sketch};
+use crate::output::report::values::value_text;
+use crate::witness::verdict::{Cell, Run, Sketch, Taken};
 
 const LONGEST_TEXT: usize = 40;
 const MOST_LIFELINES: usize = 12;
@@ -74,10 +74,15 @@ pub fn outcome(run: &Run) -> String {
     }
     let sentence = run.ending.sentence(&run.plan);
     let outcome = sentence.rsplit("` ").next().unwrap_or_default();
-    let depth = run.plan.search().and_then(|(search, _)| search.depth).filter(|_| run.ending.outcome == Outcome::Holds);
-    let depth = depth.map_or(String::new(), |depth| format!(" to depth {depth}"));
-    let states = run.distinct_states.map(|states| format!(" in a search of {}{depth}", counted(states, "state")));
+    let states = run.distinct_states.map(|states| format!(" in a search of {}", counted(states, "state")));
     format!("{outcome}{}", states.unwrap_or_default())
+}
+
+/// With the values that its `with` took.
+pub fn step(taken: &Taken) -> String {
+    let picked = taken.picked.iter().map(|(name, value)| format!("{name} = {}", value_text(value, LONGEST_TEXT)));
+    let picked = picked.collect::<Vec<_>>().join(", ");
+    if picked.is_empty() { taken.text.clone() } else { format!("{}  [{picked}]", taken.text) }
 }
 
 pub fn steps_taken(run: &Run) -> usize {
