@@ -96,14 +96,14 @@ impl Project {
         witness
     }
 
-    /// Plain TLC on a compiled module: its exit status and output.
+    /// Plain TLC on a module, which flags may precede: its exit status and output.
     pub fn by_hand(&self, folder: &str, module: &str) -> (i32, String) {
         let home = self.path("home");
         self.write("home/.tlaplus/esc.txt", "NO_STATISTICS\n");
         let mut java = Command::new("java");
         java.current_dir(self.path(folder)).args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]);
         java.args(["user.home", "java.io.tmpdir"].map(|property| format!("-D{property}={}", home.display())));
-        java.arg("-cp").arg(tlc_jar()).args(["tlc2.TLC", "-metadir"]).arg(home.join("states")).arg(module);
+        java.arg("-cp").arg(tlc_jar()).args(["tlc2.TLC", "-metadir"]).arg(home.join("states")).args(module.split(' '));
         let output = java.output().unwrap();
         let _ = std::fs::remove_dir_all(home);
         (output.status.code().unwrap(), String::from_utf8_lossy(&output.stdout).into_owned())

@@ -35,8 +35,8 @@ pub fn answer(folder: &Path, line: &str) -> (i32, Value) {
 }
 
 const CONFIGS: [(&str, &str); 2] = [
-    ("view.cfg", "INIT Init NEXT Next VIEW OnlyX INVARIANT Fine"),
-    ("alike.cfg", "CONSTANT Guests = {a, b, c} INIT Init NEXT Next SYMMETRY Alike INVARIANT Fits"),
+    ("view.cfg", "INIT Init NEXT Next VIEW OnlyX INVARIANT Fine CHECK_DEADLOCK FALSE"),
+    ("alike.cfg", "CONSTANT Guests = {a, b, c} INIT Init NEXT Next SYMMETRY Alike INVARIANT Fits CHECK_DEADLOCK FALSE"),
 ];
 
 /// Each script has what its last run must show, and a part of what its report must say. `;` parts lines.
@@ -79,7 +79,7 @@ fn cases_of_each_engine() -> Vec<(&'static str, Value, &'static str)> {
         ("invariant Fine; Up(_); Right; explore depth 1", holds(5), ""),
         ("invariant Fine; constraint x < 2; explore; require reaches x = 3", fails("holds"), "never reaches x = 3"),
         ("invariant Near; constraint x < 2; Up(1); explore", violates(false, 3, &["Near"]), "then main violates Near"),
-        ("config \"view.cfg\"; ghost top starts FALSE becomes y' > 0; explore", holds(8), ""),
+        ("config \"view.cfg\"; ghost top starts FALSE becomes y' > 0; explore", holds(16), ""),
         ("spec Seats; config \"alike.cfg\"; explore", holds(4), ""),
         ("invariant Low, Nearish; explore; then violates Low, Nearish", violates(true, 2, &["Low", "Nearish"]), ""),
         (

@@ -18,8 +18,8 @@ fn diagnoses_an_unsaved_buffer_as_it_is_typed() {
         ("expect \"🔒\" = lmp\n", 4, 14, &["did you mean `lamp`"]),
         ("Add(1\n", 4, 3, &["never closed"]),
         ("expect count = 1\n", 4, 0, &["is false", "count = 0"]),
-        ("seek count = 4 within 1\n", 4, 5, &["no way within 1 step"]),
-        ("\nseek count = 4 within 1\n", 5, 5, &["no way within 1 step"]),
+        ("seek count = 4 within 1\n", 4, 5, &["no path within 1 step"]),
+        ("\nseek count = 4 within 1\n", 5, 5, &["no path within 1 step"]),
         ("explore\nrequire fires Ad\n", 5, 14, &["did you mean `Add`"]),
     ] {
         let found = editor.edit(&path, &format!("{ONE_VARIANT}{steps}"), &path);
@@ -84,7 +84,9 @@ fn the_grammar_for_editors_knows_every_keyword() {
     editor.open(&path, "");
     let grammar = std::fs::read_to_string(in_repository("editors/vscode/tlawitness.tmLanguage.json")).unwrap();
     let grammar: Value = serde_json::from_str(&grammar).unwrap();
-    let statement = regex::Regex::new(grammar["repository"]["statement"]["match"].as_str().unwrap()).unwrap();
+    // This crate has no look-ahead.
+    let pattern = grammar["repository"]["statement"]["match"].as_str().unwrap().replace("(?=", "(?:|");
+    let statement = regex::Regex::new(&pattern).unwrap();
     let keywords = editor.ask_at("completion", &path, 0, 0);
     assert!(labels(&keywords).contains(&"seek") && !statement.is_match("specStep"));
     assert_eq!(labels(&keywords).iter().find(|keyword| !statement.is_match(keyword)), None);

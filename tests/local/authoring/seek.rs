@@ -2,10 +2,10 @@ use super::{Desk, ONE_VARIANT, SCRIPT, TWO_VARIANTS, assert_says};
 use crate::support::{exits_with, tlc_jar};
 
 #[test]
-fn finds_a_shortest_way_under_using_and_constraints() {
+fn finds_a_shortest_path_under_using_and_constraints() {
     for (steps, expected) in [
         ("seek count = 4 within 9\n", &["Add(2)", "Add(2)"][..]),
-        ("seek count = 0 within 0\n", &[]),
+        ("seek count = 0 within 0\nexpect count = 0\n", &[]),
         ("seek count = 2 within 9 using Add(1); Paint\n", &["Add(1)", "Add(1)"]),
         ("seek count = 3 within 2 using Add\n", &["Add(1)", "Add(2)"]),
         ("seek count = 2 within 2 using Add(n) with n \\in 1..2 where n < 2\n", &["Add(1)", "Add(1)"]),
@@ -40,9 +40,9 @@ fn names_steps_whose_arguments_are_functions_or_whose_action_is_a_keyword() {
 }
 
 #[test]
-fn says_why_there_is_no_way_and_writes_nothing() {
+fn says_why_there_is_no_path_and_writes_nothing() {
     for (status, steps, parts) in [
-        (1, "seek count = 4 within 1\n", &["a.witness:5", "no way within 1 step", "raise `within`"][..]),
+        (1, "seek count = 4 within 1\n", &["a.witness:5", "no path within 1 step", "raise `within`"][..]),
         (1, "constraint count < 3\nseek count = 4 within 99\n", &["a.witness:6", "more steps will not help"]),
         (1, "seek count = 8 within 9\n", &["a.witness:5", "Bounded is broken before"]),
         (1, "Reset\nseek count = 1 within 1\n", &["a.witness:5", "blocks at step 1", "count > 0"]),

@@ -46,7 +46,7 @@ fn generate(seed: u64) -> (String, String) {
         words.join(", "),
         INVARIANTS.choose(&mut rng).unwrap()
     );
-    let lines: Vec<&str> = LINES.into_iter().filter(|_| rng.random_bool(0.4)).collect();
+    let lines: Vec<&str> = LINES.into_iter().filter(|line| rng.random_bool(if line.contains("DEADLOCK") { 0.8 } else { 0.4 })).collect();
     (body, format!("CONSTANT P = {{q, p}}\nINIT Init NEXT Next INVARIANT Inv\n{}\n", lines.join("\n")))
 }
 
@@ -72,8 +72,10 @@ fn check_and_explore_agree_with_plain_tlc() {
     let mut kinds = std::collections::BTreeSet::new();
     for seed in seeds(0..8) {
         let (body, config) = generate(seed);
-        let project = model(&body, &config);
-        let wanted = by_tlc(&project.by_hand(".", "M").1);
+        // TLC 2.15 has a flag in place of this line.
+        let project = model(&body, &config.replace("CHECK_DEADLOCK FALSE", ""));
+        let wanted = by_tlc(&project.by_hand(".", if config.contains("CHECK_DEADLOCK") { "-deadlock M" } else { "M" }).1);
+        project.write("M.cfg", &config);
         let (status, files) = (i32::from(wanted.is_err()), format!("seed {seed}\n{body}\n{config}"));
         assert_eq!(by_us(&check(&project, "--engine embedded --workers 1", status)), wanted, "{files}");
 
