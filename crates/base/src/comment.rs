@@ -13,3 +13,19 @@ pub fn block_end(text: &[u8], start: usize) -> Option<usize> {
     }
     Some(at)
 }
+
+/// The offset of the first such character that is in no comment.
+pub fn find_outside(text: &str, wanted: char) -> Option<usize> {
+    let (mut at, mut in_string) = (0, false);
+    while let Some(character) = text[at..].chars().next() {
+        at = match text.as_bytes()[at..] {
+            _ if character == wanted => return Some(at),
+            [b'\\', b'"' | b'\\', ..] if in_string => at + 2,
+            [b'\\', b'*', ..] if !in_string => at + text[at..].find('\n')?,
+            [b'(', b'*', ..] if !in_string => block_end(text.as_bytes(), at).unwrap_or(at + 2),
+            _ => at + character.len_utf8(),
+        };
+        in_string = character != '\n' && in_string != (character == '"');
+    }
+    None
+}

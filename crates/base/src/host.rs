@@ -45,6 +45,11 @@ pub trait Host: Send + Sync {
         None
     }
 
+    /// The environment variables, by name.
+    fn environment(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
     fn exists(&self, path: &Path) -> bool {
         self.file_kind(path).is_ok()
     }

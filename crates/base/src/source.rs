@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::{Error, FileKind, Host, Limits, Result};
+use super::{Error, FileKind, Host, Limits, Result, comment};
 
 pub struct SourceFile {
     /// As messages show it. Generated text and jar entries have a path that is not on disk.
@@ -13,6 +13,8 @@ pub struct SourceFile {
     /// Without a BOM, and with `\n` line ends.
     pub text: String,
     origins: Vec<Origin>,
+    /// Bytes that are not text became U+FFFD.
+    has_bad_bytes: bool,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -32,14 +34,35 @@ pub struct Span {
 
 impl SourceFile {
     pub fn new(path: impl Into<PathBuf>, text: &str) -> Arc<Self> {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        // Looking for one byte is much quicker than replacing two.
-        let text = if text.contains('\r') { text.replace("\r\n", "\n") } else { text.to_owned() };
-        Self::generated(path, text, Vec::new())
+        Self::generated(path, normalised(text), Vec::new())
     }
 
     pub fn generated(path: impl Into<PathBuf>, text: String, origins: Vec<Origin>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text, origins, line_starts: OnceLock::new() })
+        Arc::new(Self { path: path.into(), text, origins, has_bad_bytes: false, line_starts: OnceLock::new() })
+    }
+
+    /// UTF-8, unless a BOM says otherwise. Only a comment may hold bytes that are not text.
+    pub fn decode(path: impl Into<PathBuf>, bytes: &[u8]) -> Result<Arc<Self>> {
+        let (text, _, has_bad_bytes) = encoding_rs::UTF_8.decode(bytes);
+        let (path, text, line_starts) = (path.into(), normalised(&text), OnceLock::new());
+        let file = Arc::new(Self { path, text, origins: Vec::new(), has_bad_bytes, line_starts });
+        // Any text may stand around a module, so its parser says which part counts.
+        if file.path.extension().is_none_or(|extension| extension != "tla") {
+            file.whole().check_bytes()?;
+        }
+        Ok(file)
+    }
+
+    /// Fails if writing this text back would lose bytes of the file.
+    pub fn check_rewritable(self: &Arc<Self>) -> Result<()> {
+        match self.text.find(char::REPLACEMENT_CHARACTER).filter(|_| self.has_bad_bytes) {
+            Some(at) => Err(self.bad_byte(at, "a byte here is not UTF-8, and rewriting the file would lose it")),
+            None => Ok(()),
+        }
+    }
+
+    fn bad_byte(self: &Arc<Self>, at: usize, message: &str) -> Error {
+        Error::input(message).at(&self.span(at..at + 1)).help("save the file as UTF-8")
     }
 
     pub fn read(host: &dyn Host, path: &Path, limits: &Limits) -> Result<Arc<Self>> {
@@ -51,9 +74,7 @@ impl SourceFile {
             let what = format!("{} has more than {} bytes", path.display(), limits.max_file_bytes);
             return Err(Error::limit(what, "--max-file-bytes"));
         }
-        let text = String::from_utf8(host.read(path).map_err(unreadable)?);
-        let text = text.map_err(|cause| unreadable(std::io::Error::other(cause)).help("save the file as UTF-8"))?;
-        Ok(Self::new(path, &text))
+        Self::decode(path, &host.read(path).map_err(unreadable)?)
     }
 
     pub fn is_generated(&self) -> bool {
@@ -90,7 +111,23 @@ impl SourceFile {
     }
 }
 
+/// As for SANY, a lone CR ends a line too.
+fn normalised(text: &str) -> String {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    // Looking for one byte is much quicker than replacing two.
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
+}
+
 impl Span {
+    /// Fails at the first byte outside a comment that was not text.
+    pub fn check_bytes(&self) -> Result<()> {
+        let found = self.file.has_bad_bytes.then(|| comment::find_outside(self.text(), char::REPLACEMENT_CHARACTER));
+        match found.flatten() {
+            Some(at) => Err(self.file.bad_byte(self.range().start + at, "a byte here is not UTF-8")),
+            None => Ok(()),
+        }
+    }
+
     pub fn range(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

@@ -18,6 +18,10 @@ const BUILT_IN: &[(&str, &str)] = modules!(
     "Toolbox" "FiniteSetTheorems" "NaturalsInduction" "SequenceTheorems" "WellFoundedInduction"
 );
 
+const COMMUNITY_MODULES: &str = "BagsExt Bitwise CSV Combinatorics DifferentialEquations DyadicRationals FiniteSetsExt \
+    Folds Functions GraphViz Graphs HTML IOUtils Quorum Relation SVG SequencesExt ShiViz Statistics UndirectedGraphs \
+    VectorClocks";
+
 /// The folder that messages show for a built-in module.
 const BUILT_IN_FOLDER: &str = "<built in>";
 
@@ -72,6 +76,13 @@ impl<'a> Library<'a> {
     }
 
     fn missing(&self, import: &Span) -> Error {
+        let error = Error::input(format!("cannot find the module `{}`", import.text())).at(import);
+        if COMMUNITY_MODULES.split(' ').any(|name| name == import.text()) {
+            return error.help(
+                "it is one of the CommunityModules (https://github.com/tlaplus/CommunityModules): \
+                 name their jar or their `modules` folder with `-I PATH` or `library \"PATH\"`",
+            );
+        }
         let mut files = Vec::new();
         for (place, jar) in &self.places {
             files.extend(self.host.list(place));
@@ -83,7 +94,7 @@ impl<'a> Library<'a> {
             let places: String = places.collect();
             format!("looked in {places}the built-in modules; name its folder or jar with `library \"PATH\"` or `-I PATH`")
         });
-        Error::input(format!("cannot find the module `{}`", import.text())).at(import).help(help)
+        error.help(help)
     }
 }
 
@@ -98,14 +109,14 @@ fn appended(import: &Span) -> Option<Arc<SourceFile>> {
 }
 
 fn unpack(jar: &mut Jar, index: usize, path: &Path, limits: &Limits) -> Result<Arc<SourceFile>> {
-    let mut text = String::new();
-    let mut read = || jar.by_index(index)?.take(limits.max_file_bytes + 1).read_to_string(&mut text);
+    let mut bytes = Vec::new();
+    let mut read = || jar.by_index(index)?.take(limits.max_file_bytes + 1).read_to_end(&mut bytes);
     match read() {
         Ok(length) if length as u64 > limits.max_file_bytes => {
             let what = format!("{} has more than {} bytes", path.display(), limits.max_file_bytes);
             Err(Error::limit(what, "--max-file-bytes"))
         }
-        Ok(_) => Ok(SourceFile::new(path, &text)),
+        Ok(_) => SourceFile::decode(path, &bytes),
         Err(cause) => Err(Error::input(format!("cannot read {}: {cause}", path.display()))),
     }
 }

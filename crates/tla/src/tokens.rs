@@ -70,6 +70,7 @@ pub fn read(text: &Span) -> Result<Vec<Token>> {
         }
     }
     let end = tokens.last().map_or(base as u32, |last| last.end);
+    text.file.span(base..end as usize).check_bytes()?;
     tokens.push(Token { tag: END, operator: None, column: u32::MAX, start: end, end });
     Ok(tokens)
 }
@@ -193,6 +194,9 @@ fn column_after(column: usize, text: &str) -> usize {
 
 fn unreadable(text: &Span, at: usize) -> Error {
     let character = text.file.text[at..].chars().next().unwrap_or_default();
+    if let Err(error) = text.file.span(at..at + 1).check_bytes() {
+        return error;
+    }
     let (message, help) = match character {
         '"' => ("this string is never closed".to_owned(), "a string ends with `\"` on the line where it starts"),
         _ if character.is_ascii_graphic() => (format!("unexpected `{character}`"), "TLA+ has no such sign"),
