@@ -13,6 +13,7 @@ impl Resolver<'_> {
         let kind = match (node.kind, &node.children[..]) {
             (Kind::Name | Kind::Symbol(_) | Kind::Call | Kind::Path, _) => return self.application(node),
             (Kind::Group, [inner]) => return self.expression(inner),
+            (Kind::Label, [label, inner]) => return self.labelled(label, inner),
             _ => self.form(node)?,
         };
         Ok(self.at(node, kind))

@@ -12,8 +12,9 @@ use base::{Name, Result, SourceFile, Span};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use self::subexpression::Label;
 use super::syntax::Node;
-use super::{Expr, ExprKind, Hop, Instance, Module, Reference, Spec, Symbol, SymbolId, SymbolKind, levels};
+use super::{Definition, Expr, ExprKind, Hop, Instance, Module, Reference, Spec, Symbol, SymbolId, SymbolKind, levels};
 
 pub type Scope = IndexMap<Name, ScopeEntry, FxBuildHasher>;
 
@@ -22,8 +23,8 @@ pub struct ScopeEntry {
     pub meaning: Meaning,
     /// Not passed on to a module that imports this one.
     pub local: bool,
-    /// Of a module's definition without parameters, for `Name!1`.
-    body: Option<Expr>,
+    /// Of a module's definition, for `Name!1` and `Name!label`.
+    parts: Option<(Arc<Definition>, Arc<[Label]>)>,
 }
 
 #[derive(Clone)]
@@ -72,13 +73,15 @@ struct Resolver<'a> {
     promised: Vec<Arc<Symbol>>,
     /// The functions being defined, and whether each has named itself.
     functions: Vec<(SymbolId, bool)>,
+    /// Those met in the current unit.
+    labels: Vec<Label>,
     in_update: bool,
 }
 
 impl<'a> Resolver<'a> {
     fn new(file: &'a Arc<SourceFile>, module: Name, outer: &'a [&'a Scope], modules: Vec<Arc<Module>>) -> Self {
-        let (scope, instances, facts, promised, functions) = Default::default();
-        Self { file, module, outer, scope, modules, instances, facts, promised, functions, in_update: false }
+        let (scope, instances, facts, promised, functions, labels) = Default::default();
+        Self { file, module, outer, scope, modules, instances, facts, promised, functions, labels, in_update: false }
     }
 
     fn span(&self, node: &Node) -> Span {
@@ -106,7 +109,7 @@ impl<'a> Resolver<'a> {
 
 impl ScopeEntry {
     fn new(meaning: Meaning, local: bool) -> Self {
-        Self { meaning, local, body: None }
+        Self { meaning, local, parts: None }
     }
 
     /// Whether an instance of its module has this too. Constants and variables are substituted instead.

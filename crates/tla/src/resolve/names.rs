@@ -94,7 +94,7 @@ impl<'a> Resolver<'a> {
             return Ok(self.at(node, built_in.applied(operands)));
         }
         let Some(reference) = self.reference(node)? else {
-            return Ok(self.subexpression(node));
+            return self.subexpression(node, 0);
         };
         let arguments = self.arguments(name, &reference.symbol.parameters, arguments, &reference.symbol.span)?;
         Ok(self.at(node, ExprKind::Apply(reference, arguments)))
@@ -190,6 +190,7 @@ impl<'a> Resolver<'a> {
                 Ok(ExprKind::Lambda(inner.declare_all(parameters, SymbolKind::Parameter)?, inner.expression(body)?))
             })?),
             (.., Some((built_in, takes))) => (takes == arity).then(|| self.as_lambda(node, built_in, arity)),
+            (Kind::Path, ..) if self.reference(node)?.is_none() => return self.subexpression(node, arity),
             (Kind::Name | Kind::Symbol(_) | Kind::Path, ..) if last_part(node).kind != Kind::Call => {
                 let fits = |reference: &Reference| reference.symbol.parameters == vec![0; arity];
                 self.reference(node)?.filter(fits).map(ExprKind::Operator)

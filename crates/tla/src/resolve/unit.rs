@@ -29,8 +29,9 @@ impl Resolver<'_> {
         for (position, unit) in node.children.iter().enumerate().skip(1) {
             let before = module.definitions.len();
             self.unit(unit, &node.children[position + 1..], &mut module)?;
-            for definition in module.definitions[before..].iter().filter(|each| each.parameters.is_empty()) {
-                self.scope[&definition.symbol.name].body = Some(definition.body.clone());
+            let labels: Arc<[_]> = self.labels.drain(..).collect();
+            for definition in &module.definitions[before..] {
+                self.scope[&definition.symbol.name].parts = Some((definition.clone(), labels.clone()));
             }
             // Definitions that may call each other get their levels together.
             if self.promised.is_empty() {

@@ -104,7 +104,7 @@ impl Parser {
                     return Ok(path);
                 }
                 let labelled = self.expression()?;
-                Ok(self.node(Kind::Group, first, vec![labelled]))
+                Ok(self.node(Kind::Label, first, vec![path, labelled]))
             }
             NUMBER => Ok(self.leaf(Kind::Number)),
             STRING => Ok(self.leaf(Kind::String)),
@@ -136,7 +136,7 @@ impl Parser {
         while self.eat("!") {
             parts.push(match self.tag() {
                 NUMBER | PROOF_STEP | "<<" | ">>" | ":" | "@" => self.leaf(Kind::Selector),
-                "(" => self.arguments(Vec::new()).map(|_| self.node(Kind::Selector, first, Vec::new()))?,
+                "(" => self.arguments(Vec::new()).map(|arguments| self.node(Kind::Selector, first, arguments))?,
                 _ => self.call()?,
             });
         }

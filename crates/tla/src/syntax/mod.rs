@@ -31,14 +31,16 @@ pub enum Kind {
     Path,
     /// The `_` of a declaration.
     Blank,
-    /// A part of a path that picks out a subexpression.
+    /// A part of a path that picks out a subexpression. `!(a, b)` has its arguments.
     Selector,
     Number,
     String,
     /// `TRUE`, `FALSE`, `BOOLEAN`, `STRING` or `@`.
     Constant(&'static str),
-    /// Round brackets, or a label.
+    /// Round brackets.
     Group,
+    /// A `Name` or `Call`, then the expression after `::`.
+    Label,
     Conjunction,
     Disjunction,
     Set,
