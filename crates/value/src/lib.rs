@@ -12,6 +12,7 @@ mod parse;
 #[allow(unsafe_code)]
 mod pool;
 mod print;
+mod size;
 mod state;
 mod symbolic;
 #[cfg(test)]
@@ -24,6 +25,7 @@ pub use diff::{Change, ChangeKind, diff};
 pub use function::Function;
 pub use order::mix;
 pub use parse::parse;
+pub use size::Excess;
 pub use state::State;
 pub use symbolic::{Form, Symbolic};
 pub use word::{CowValue, Kind, Value, ValueBuilder};

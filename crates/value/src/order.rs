@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::{Kind, Value};
 
@@ -68,7 +68,7 @@ impl Value {
     #[inline(always)]
     pub fn fingerprint(&self) -> u64 {
         match (self.hash_cell(), self.atom()) {
-            (Some(cell), _) => match cell.load(Relaxed) {
+            (Some(cell), _) => match cell.load(Acquire) {
                 0 => self.first_fingerprint(),
                 known => known,
             },
@@ -96,9 +96,16 @@ impl Value {
 
     #[inline(never)]
     fn first_fingerprint(&self) -> u64 {
-        let hash = combine(self.kind(), self.slots().iter());
-        if let Some(cell) = self.hash_cell() {
-            cell.store(hash, Relaxed);
+        let mut weight = 1;
+        let slots = self.slots();
+        let hash = mix(slots.iter().fold(seed(self.kind(), slots.len()), |hash, slot| {
+            let hash = slot.folded_into(hash);
+            weight += slot.weight_cell().map_or(1, |cell| u64::from(cell.load(Relaxed)));
+            hash
+        }));
+        if let (Some(hash_cell), Some(weight_cell)) = (self.hash_cell(), self.weight_cell()) {
+            weight_cell.store(u16::try_from(weight).unwrap_or(u16::MAX), Relaxed);
+            hash_cell.store(hash, Release);
         }
         hash
     }
@@ -149,8 +156,13 @@ pub fn mix(word: u64) -> u64 {
 
 #[inline]
 fn combine<'a>(kind: Kind, slots: impl ExactSizeIterator<Item = &'a Value>) -> u64 {
-    let seed = ((slots.len() as u64) << 3 | kind as u64).wrapping_mul(ODD);
+    let seed = seed(kind, slots.len());
     mix(slots.fold(seed, |hash, slot| slot.folded_into(hash)))
+}
+
+#[inline]
+fn seed(kind: Kind, length: usize) -> u64 {
+    ((length as u64) << 3 | kind as u64).wrapping_mul(ODD)
 }
 
 impl PartialEq for Value {

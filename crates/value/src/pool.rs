@@ -58,7 +58,7 @@ impl FreeList {
     #[inline]
     fn pop(&self) -> Option<*mut u8> {
         self.count.set(self.count.get().checked_sub(1)?);
-        // SAFETY: the shelf is not empty, and `give_back` wrote the link.
+        // SAFETY: the list is not empty, and `give_back` wrote the link.
         Some(self.top.replace(unsafe { self.top.get().cast::<*mut u8>().read() }))
     }
 }
@@ -67,7 +67,7 @@ impl Drop for Pool {
     fn drop(&mut self) {
         for (units, list) in self.0.iter().enumerate() {
             while let Some(block) = list.pop() {
-                // SAFETY: a shelf holds only free blocks of its size.
+                // SAFETY: a list holds only free blocks of its size.
                 unsafe { alloc::dealloc(block, layout(units)) }
             }
         }

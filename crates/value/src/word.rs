@@ -9,7 +9,7 @@ use std::mem::ManuallyDrop;
 use std::num::NonZeroU64;
 use std::ops::Deref;
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU16, AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
@@ -47,7 +47,9 @@ pub enum Kind {
 
 #[repr(C, align(8))]
 struct Header {
-    count: AtomicU32,
+    count: AtomicU16,
+    /// See [`Value::weight`]. It is set with the hash.
+    weight: AtomicU16,
     /// The number of slots, then two bits of kind.
     shape: u32,
     /// Zero until it is asked for.
@@ -62,7 +64,9 @@ const STR: u64 = 0b111;
 /// On a pointer inside a [`CowValue`] that holds no count.
 const BORROWED: u64 = 0b010;
 /// A block with this count or more is never freed, so threads share it without writing to it.
-const PINNED: u32 = 1 << 31;
+const PINNED: u16 = 1 << 15;
+/// Leaves room on both sides for the changes that other threads have under way.
+const PINNED_COUNT: u16 = PINNED + PINNED / 2;
 const MAX_SLOTS: usize = (1 << 30) - 1;
 
 impl Value {
@@ -155,7 +159,7 @@ impl Value {
         }
         let copy = ValueBuilder::filled(self.kind(), self.slots().iter().map(Value::pinned)).finish();
         if let Some(header) = copy.header() {
-            header.count.store(PINNED + PINNED / 2, Ordering::Relaxed);
+            header.count.store(PINNED_COUNT, Ordering::Relaxed);
         }
         ALL.lock().insert(copy.clone());
         copy
@@ -196,6 +200,11 @@ impl Value {
     }
 
     #[inline]
+    pub(super) fn weight_cell(&self) -> Option<&AtomicU16> {
+        self.header().map(|header| &header.weight)
+    }
+
+    #[inline]
     const fn immediate(word: u64) -> Self {
         Self(NonZeroU64::new(word | 1).unwrap())
     }
@@ -225,7 +234,7 @@ impl Value {
     /// Nothing may point to the block any more.
     #[inline(never)]
     unsafe fn free(block: *mut Header) {
-        // SAFETY: nothing else can see the block, which `Draft::allocate` made with this size.
+        // SAFETY: nothing else can see the block, which `ValueBuilder::allocate` made with this size.
         unsafe {
             let length = ((*block).shape >> 2) as usize;
             std::ptr::drop_in_place(std::ptr::slice_from_raw_parts_mut(block.add(1).cast::<Value>(), length));
@@ -243,9 +252,9 @@ impl Clone for Value {
     #[inline]
     fn clone(&self) -> Self {
         let Some(header) = self.header() else { return Self(self.0) };
-        // A count that climbs to PINNED stays there, which leaks the block and never frees it early.
-        if header.count.load(Ordering::Relaxed) < PINNED {
-            header.count.fetch_add(1, Ordering::Relaxed);
+        // A block that this many share is pinned, which leaks it and never frees it early.
+        if header.count.load(Ordering::Relaxed) < PINNED && header.count.fetch_add(1, Ordering::Relaxed) >= PINNED / 2 {
+            header.count.store(PINNED_COUNT, Ordering::Relaxed);
         }
         // SAFETY: a block's address is not zero.
         Self(unsafe { NonZeroU64::new_unchecked(self.0.get() & !TAG) })
@@ -373,7 +382,7 @@ impl ValueBuilder {
     pub fn values(&mut self) -> &mut [Value] {
         let skipped = usize::from(self.0.slots_of(Kind::Function).is_some());
         let length = self.0.slots().len();
-        // SAFETY: a draft is the only pointer to its block.
+        // SAFETY: a builder is the only pointer to its block.
         let slots = unsafe { std::slice::from_raw_parts_mut(self.0.block().add(1).cast::<Value>(), length) };
         &mut slots[skipped..]
     }
@@ -391,7 +400,7 @@ impl ValueBuilder {
         unsafe {
             let block = pool::take(units(length)).cast::<Header>();
             let word = NonZeroU64::new_unchecked(block.expose_provenance() as u64);
-            block.write(Header { count: AtomicU32::new(1), shape, hash: AtomicU64::new(0) });
+            block.write(Header { count: AtomicU16::new(1), weight: AtomicU16::new(0), shape, hash: AtomicU64::new(0) });
             for at in 0..length {
                 block.add(1).cast::<Value>().add(at).write(slot(at));
             }
