@@ -63,7 +63,7 @@ pub struct ModelOptions {
     /// Do not check for deadlock, whatever the cfg says
     #[arg(long)]
     pub no_deadlock: bool,
-    /// An entry of IOEnv, which holds nothing else; may be repeated
+    /// An entry of IOEnv, in place of the environment variable; may be repeated
     #[arg(long, value_name = "NAME=TEXT", value_parser = environment_entry)]
     pub env: Vec<(String, String)>,
 }

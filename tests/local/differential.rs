@@ -4,21 +4,23 @@ mod expressions;
 
 use expressions::{Generator, PRELUDE};
 
-use crate::support::{exits_with, seeds, tlawitness, tlc_jar};
+use crate::support::{exits_with, memo, seeds, tlawitness, tlc_jar};
 
 const VARIABLES: [(&str, &str); 4] = [("n", "i"), ("s", "mS"), ("q", "iQ"), ("f", "iF")];
 const START: &str = r"n = 0 /\ s = {} /\ q = <<>> /\ f = [p \in P |-> 0]";
 
+fn write_model(folder: &std::path::Path, body: &str, config: &str) {
+    std::fs::write(folder.join("Random.tla"), format!("---- MODULE Random ----\n{PRELUDE}\n{body}\n====\n")).unwrap();
+    // Not in alphabetical order, which would hide a difference in CHOOSE.
+    let config = format!("CONSTANT P = {{p3, p1, p2}}\nINIT Init NEXT Next INVARIANT Sane\n{config}\n");
+    std::fs::write(folder.join("Random.cfg"), config).unwrap();
+}
+
 /// The run's JSON. On a failure the files are kept, in the folder that the command names.
 fn run(engine: &str, body: &str, config: &str, steps: &str) -> serde_json::Value {
     let folder = tempfile::tempdir().unwrap().keep();
-    let files = [
-        ("Random.tla", format!("---- MODULE Random ----\n{PRELUDE}\n{body}\n====\n")),
-        // Not in alphabetical order, which would hide a difference in CHOOSE.
-        ("Random.cfg", format!("CONSTANT P = {{p3, p1, p2}}\nINIT Init NEXT Next INVARIANT Sane\n{config}\n")),
-        ("random.witness", format!("spec Random\nconfig \"Random.cfg\"\n{steps}\n")),
-    ];
-    files.iter().for_each(|(name, text)| std::fs::write(folder.join(name), text).unwrap());
+    write_model(&folder, body, config);
+    std::fs::write(folder.join("random.witness"), format!("spec Random\nconfig \"Random.cfg\"\n{steps}\n")).unwrap();
     let mut command = tlawitness();
     command.args(["run", "--format", "json", "--workers", "1", "--engine", engine, "--tlc"]).arg(tlc_jar());
     let said = exits_with(0, command.arg(folder.join("random.witness")));
@@ -58,19 +60,7 @@ Sane == step >= 0",
 fn searches_count_the_states_that_tlc_counts() {
     let mut total = 0;
     for seed in seeds(0..2) {
-        let mut generator = Generator::new(seed, &[&VARIABLES[..], &[("p", "m")]].concat());
-        let actions: Vec<String> = (0..5).map(|_| action(&mut generator)).collect();
-        let body = format!(
-            r"VARIABLES n, s, q, f
-Init == {START}
-Next == \E p \in P :
-  \/ n' = (n + 1) % 4 /\ UNCHANGED <<s, q, f>>
-  \/ {}
-Sane == s \subseteq P
-Short == Len(q) <= 2
-Gentle == Cardinality(s' \ s) <= 1",
-            actions.join("\n  \\/ ")
-        );
+        let body = random_spec(seed);
         let config = if seed % 2 == 0 { "CONSTRAINT Short" } else { "CONSTRAINT Short ACTION_CONSTRAINT Gentle" };
         let [ours, theirs] =
             ["embedded", "tlc"].map(|engine| run(engine, &body, config, "explore")["distinct_states"].as_u64());
@@ -78,6 +68,38 @@ Gentle == Cardinality(s' \ s) <= 1",
         total += ours.unwrap();
     }
     assert!(total > 100, "{total} states are too few to show much");
+}
+
+#[test]
+fn the_memo_changes_no_result() {
+    let mut total = 0;
+    for seed in seeds(0..12) {
+        let folder = tempfile::tempdir().unwrap();
+        write_model(folder.path(), &random_spec(seed), "CONSTRAINT Short");
+        total += memo::compare_with_and_without(
+            &folder.path().join("Random.tla"),
+            &folder.path().join("Random.cfg"),
+            &[],
+            400,
+        );
+    }
+    assert!(total > 1000, "{total} states are too few to show much");
+}
+
+fn random_spec(seed: u64) -> String {
+    let mut generator = Generator::new(seed, &[&VARIABLES[..], &[("p", "m")]].concat());
+    let actions: Vec<String> = (0..5).map(|_| action(&mut generator)).collect();
+    format!(
+        r"VARIABLES n, s, q, f
+Init == {START}
+Next == \E p \in P :
+  \/ n' = (n + 1) % 4 /\ UNCHANGED <<s, q, f>>
+  \/ {}
+Sane == s \subseteq P
+Short == Len(q) <= 2
+Gentle == Cardinality(s' \ s) <= 1",
+        actions.join("\n  \\/ ")
+    )
 }
 
 /// On one line. It keeps the variables within small bounds.

@@ -3,6 +3,7 @@
 #![allow(dead_code)]
 
 pub mod editor;
+pub mod memo;
 pub mod outcomes;
 pub mod traces;
 

@@ -2,11 +2,12 @@
 
 use std::cell::Cell;
 
-use base::{Error, Result};
+use base::Result;
 use smallvec::SmallVec;
-use value::{Form, Kind, Value};
+use value::{Form, Kind, State, Value};
 
 use super::binders::Members;
+use super::compare::is_unlike;
 use super::context::{Context, Side};
 use super::env::{Env, Slot};
 use super::memo::Question;
@@ -23,22 +24,44 @@ pub struct SuccessorGenerator<'a> {
     pub target: &'a PartialState<'a>,
     /// [`NOW`] or [`NEXT`].
     side: u8,
+    /// Whether each true alternative of a mere test gives its successors again, as in TLC.
+    repeats: bool,
 }
 
 impl<'a> SuccessorGenerator<'a> {
     /// Nothing where the context has no open state.
     pub fn of(context: &'a Context<'a>) -> Option<Self> {
         match (context.now, context.next) {
-            (_, Side::Open(target)) => Some(Self { context, target, side: NEXT }),
-            (Side::Open(target), Side::Absent) => Some(Self { context, target, side: NOW }),
+            (_, Side::Open(target)) => Some(Self::new(context, target, NEXT)),
+            (Side::Open(target), Side::Absent) => Some(Self::new(context, target, NOW)),
             _ => None,
         }
+    }
+
+    pub fn new(context: &'a Context<'a>, target: &'a PartialState<'a>, side: u8) -> Self {
+        Self { context, target, side, repeats: context.thread.in_tlc_order && !context.stops_at_first }
+    }
+
+    /// The state that `formula` has filled in.
+    #[inline]
+    pub fn finished(&self, formula: &Node) -> Result<State> {
+        let state = self.target.state().ok_or_else(|| self.incomplete(formula))?;
+        self.context.model.check_parts(state.as_value(), "a state").map_err(|error| error.at(&formula.span))?;
+        Ok(state)
+    }
+
+    #[cold]
+    fn incomplete(&self, formula: &Node) -> base::Error {
+        let names = self.target.unassigned().map(|variable| format!("`{}`", self.context.model.variables()[variable]));
+        formula
+            .error(format!("this gives no value to {}", names.collect::<Vec<_>>().join(", ")))
+            .help("an initial predicate or an action must say what becomes of every variable, if only with UNCHANGED")
     }
 
     /// Whether all that a formula can do here is to be true or false.
     #[inline(always)]
     pub fn only_tests(&self, node: &Node) -> bool {
-        node.facts.assigns & self.side == 0 || self.target.is_complete()
+        (node.facts.assigns & self.side == 0 && !(self.repeats && node.facts.branches)) || self.target.is_complete()
     }
 
     /// Runs `then` for each way to satisfy the formula.
@@ -106,6 +129,9 @@ impl<'a> SuccessorGenerator<'a> {
 
     #[inline(never)]
     fn for_some(&self, over: &Quantified, env: &Env, then: Then) -> Result<bool> {
+        if self.repeats {
+            return self.context.any_case_in_tlc_order(&over.binders, env, &|inner| self.act(&over.body, inner, then));
+        }
         self.context.any_case(&over.binders, env, |inner| self.act(&over.body, inner, then))
     }
 
@@ -121,12 +147,14 @@ impl<'a> SuccessorGenerator<'a> {
                 None => Ok(cx.truth(node, env)? && then()?),
             },
             Op::Unchanged(inner) => {
-                let mut variables = Vec::new();
-                cx.variables_in(inner, env, &mut variables)?;
-                self.keep(&variables, node, &|| Ok(cx.truth(node, env)? && then()?))
+                let (mut variables, mut of_instance) = (Vec::new(), Vec::new());
+                cx.variables_in(inner, env, &mut variables, &mut of_instance)?;
+                self.assign_each(&of_instance, node, &|| {
+                    self.keep(&variables, node, &|| Ok(cx.truth(node, env)? && then()?))
+                })
             }
             Op::Compose(actions) => cx.compose(actions, env, |later| {
-                SuccessorGenerator { context: later, target: self.target, side: self.side }.act(&actions[1], env, then)
+                SuccessorGenerator::new(later, self.target, self.side).act(&actions[1], env, then)
             }),
             _ if node.unfolds(env) => self.unfolded(node, env, then),
             _ => Ok(cx.truth(node, env)? && then()?),
@@ -221,7 +249,19 @@ impl<'a> SuccessorGenerator<'a> {
             Op::In(_) => cx.members(source, env)?,
             _ => cx.counted(cx.rule(Form::Subsets, std::slice::from_ref(source), env, 0)?, source)?,
         };
+        let members = if self.repeats { members.in_tlc_order(cx) } else { members };
         members.any(cx, |member| self.assign(variable, member.clone(), source, then))
+    }
+
+    /// Those that have no value yet.
+    fn assign_each(&self, values: &[(usize, Value)], source: &Node, then: Then) -> Result<bool> {
+        match values {
+            [] => then(),
+            [(variable, _), rest @ ..] if self.target.has(*variable) => self.assign_each(rest, source, then),
+            [(variable, value), rest @ ..] => {
+                self.assign(*variable, value.clone(), source, &|| self.assign_each(rest, source, then))
+            }
+        }
     }
 
     #[inline]
@@ -334,21 +374,36 @@ impl Context<'_> {
     fn variable_behind(&self, node: &Node, env: &Env, primed: bool) -> Option<usize> {
         match (&node.op, node.thunk(env)) {
             (Op::Prime(inner), _) if primed => self.variable_named(inner, env, false),
-            (Op::Call(..) | Op::Let(..), _) => {
-                self.enter(node, env, |inner, env| Ok(self.variable_named(inner, env, primed))).ok()?
+            (Op::Substituted(_, _, inner), _) => {
+                Self::own_place(node, self.next).filter(|_| !primed).or_else(|| self.variable_named(inner, env, primed))
+            }
+            (Op::Call(..) | Op::CallLocal(..) | Op::Let(..), _) => {
+                self.enter_by_name(node, env, |inner, env| Ok(self.variable_named(inner, env, primed))).ok()?
             }
             (_, Some((thunk, scope))) => self.variable_named(thunk.node, scope, primed),
             _ => None,
         }
     }
 
-    /// The variables that `UNCHANGED` of this expression assigns.
-    pub fn variables_in(&self, node: &Node, env: &Env, found: &mut Vec<usize>) -> Result<()> {
+    /// The variables that `UNCHANGED` of this expression assigns. Those of an instance come with their values.
+    pub fn variables_in(
+        &self,
+        node: &Node,
+        env: &Env,
+        found: &mut Vec<usize>,
+        of_instance: &mut Vec<(usize, Value)>,
+    ) -> Result<()> {
         match &node.op {
             Op::Variable(variable) => found.push(*variable),
-            Op::Tuple(items) => items.iter().try_for_each(|item| self.variables_in(item, env, found))?,
+            Op::Substituted(_, _, inner) => match Self::own_place(node, self.next) {
+                Some(place) => of_instance.push((place, self.value(inner, env)?)),
+                None => self.variables_in(inner, env, found, of_instance)?,
+            },
+            Op::Tuple(items) => items.iter().try_for_each(|item| self.variables_in(item, env, found, of_instance))?,
             Op::If(_) | Op::Case(..) | Op::Constant(_) => {}
-            _ if node.unfolds(env) => self.unfold(node, env, |inner, env| self.variables_in(inner, env, found))?,
+            _ if node.unfolds(env) => {
+                self.enter_by_name(node, env, |inner, env| self.variables_in(inner, env, found, of_instance))?;
+            }
             _ => {}
         }
         Ok(())
@@ -357,25 +412,32 @@ impl Context<'_> {
     #[inline(never)]
     pub fn is_unchanged(&self, node: &Node, env: &Env) -> Result<bool> {
         let (before, after) = (self.eval(node, env)?, self.primed(node, env)?);
-        self.model.equal(&before, &after).map_err(|error| error.at(&node.span))
+        self.is_same(&before, &after, node)
     }
 
     #[inline(never)]
     pub fn are_kept(&self, variables: &[usize], node: &Node) -> Result<bool> {
         for &variable in variables {
             let (before, after) = (self.read(self.now, variable, node)?, self.read(self.next, variable, node)?);
-            if !self.model.equal(&before, &after).map_err(|error: Error| error.at(&node.span))? {
+            if !self.is_same(&before, &after, node)? {
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    #[inline(never)]
-    pub fn is_enabled(&self, action: &Node, env: &Env) -> Result<bool> {
-        let target = self.blank_state();
-        let context = Context { stops_at_first: true, ..self.between(self.now, Side::Open(&target)) };
-        SuccessorGenerator { context: &context, target: &target, side: NEXT }.act(action, env, &|| Ok(true))
+    #[inline]
+    fn is_same(&self, before: &Value, after: &Value, node: &Node) -> Result<bool> {
+        let unlike = |error| if self.thread.matches_by_value && is_unlike(&error) { Ok(false) } else { Err(error) };
+        self.model.equal(before, after).or_else(unlike).map_err(|error| error.at(&node.span))
+    }
+
+    /// What comes of `v' = e` or `v' \in S` when it fails with this error.
+    #[cold]
+    pub fn mismatch(&self, error: base::Error, left: &Node, env: &Env) -> Result<bool> {
+        let is_other_step =
+            self.thread.matches_by_value && is_unlike(&error) && self.variable_named(left, env, true).is_some();
+        if is_other_step { Ok(false) } else { Err(error) }
     }
 
     /// Runs `then` from each state that the first action leads to, towards this context's next state.
@@ -383,9 +445,7 @@ impl Context<'_> {
     pub fn compose(&self, actions: &[Node; 2], env: &Env, then: impl Fn(&Context) -> Result<bool>) -> Result<bool> {
         let middle = self.blank_state();
         let earlier = self.between(self.now, Side::Open(&middle));
-        SuccessorGenerator { context: &earlier, target: &middle, side: NEXT }.act(&actions[0], env, &|| match middle
-            .state()
-        {
+        SuccessorGenerator::new(&earlier, &middle, NEXT).act(&actions[0], env, &|| match middle.state() {
             Some(state) => then(&self.between(Side::Whole(state.values()), self.next)),
             None => then(&self.between(Side::Open(&middle), self.next)),
         })

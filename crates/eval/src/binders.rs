@@ -18,6 +18,13 @@ pub enum Members<'a> {
 }
 
 impl Members<'_> {
+    /// Only to run through: the result is no canonical set.
+    pub fn in_tlc_order(self, context: &Context) -> Self {
+        let Self::Listed(set) = &self else { return self };
+        let ordered = context.model.ordered(set.as_set().unwrap_or_default());
+        Self::Listed(Value::sorted_set(ordered.into_iter().cloned()).into())
+    }
+
     /// Stops at the first member that passes.
     #[inline(always)]
     pub fn any(&self, context: &Context, mut test: impl FnMut(&Value) -> Result<bool>) -> Result<bool> {
@@ -85,16 +92,20 @@ impl Context<'_> {
     /// Why a value is not a listed set.
     #[cold]
     pub fn unlistable(&self, value: &Value) -> Error {
-        fn is_infinite(set: &Value) -> bool {
-            set.as_symbolic().is_some_and(|set| match set.form {
-                Form::Nat | Form::Int | Form::Real | Form::Strings | Form::Anything | Form::Sequences => true,
-                _ => set.operands.iter().any(is_infinite),
+        // The size of a union or a difference is not known, and may be small.
+        fn is_rule(set: &Value) -> bool {
+            set.as_symbolic().is_none_or(|set| {
+                !matches!(set.form, Form::Cup | Form::Cap | Form::Minus) && set.operands.iter().all(is_rule)
             })
         }
         match value.kind() {
-            Kind::Symbolic if is_infinite(value) => {
+            Kind::Symbolic if value.is_infinite() => {
                 Error::input(format!("cannot list the members of the infinite set {}", shown(value)))
                     .help("bound it, or replace its definition with a finite set")
+            }
+            Kind::Symbolic if value.set_size().is_none_or(|size| size > i32::MAX as u64) && is_rule(value) => {
+                Error::input(format!("cannot list {}, whose size overflows 32-bit integers", shown(value)))
+                    .help("use smaller constants")
             }
             Kind::Symbolic => self.model.too_large(&shown(value)),
             _ => Error::input(format!("expected a set, and found {}", shown(value))),
@@ -147,6 +158,34 @@ impl Context<'_> {
             sets.push(self.members(&binder.set, env)?);
         }
         nest(self, binders, &sets, env, test)
+    }
+
+    /// As [`Self::any_case`]. In TLC's order, the first name changes fastest.
+    #[cold]
+    pub fn any_case_in_tlc_order(
+        &self,
+        binders: &[Binder],
+        env: &Env,
+        test: &dyn Fn(&Env) -> Result<bool>,
+    ) -> Result<bool> {
+        fn bound(cases: &[(&Binder, Value)], env: &Env, test: &dyn Fn(&Env) -> Result<bool>) -> Result<bool> {
+            let [(binder, member), rest @ ..] = cases else { return test(env) };
+            Context::bind(binder, member, env, |inner| bound(rest, inner, test))
+        }
+        let sets = binders.iter().map(|binder| Ok(self.members(&binder.set, env)?.in_tlc_order(self)));
+        let sets = sets.collect::<Result<Vec<_>>>()?;
+        for mut rest in 0..sets.iter().map(Members::size).fold(1, u64::saturating_mul) {
+            self.poll()?;
+            let case = binders.iter().zip(&sets).map(|(binder, set)| {
+                let member = set.get(rest % set.size());
+                rest /= set.size();
+                (binder, member)
+            });
+            if bound(&case.collect::<SmallVec<[_; 4]>>(), env, test)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The first member that fits, in TLC's order.

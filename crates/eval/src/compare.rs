@@ -4,12 +4,20 @@ use std::cmp::Ordering;
 
 use base::{Error, Result};
 use smallvec::SmallVec;
-use value::{Kind, Value};
+use value::{Excess, Kind, Value};
 
 use super::Model;
 use super::context::shown;
 
 pub const UNLIKE: &str = "TLC compares only values of one kind; a model value can be compared with anything";
+
+/// A state may have this many times the parts of the largest set.
+const PARTS_PER_MEMBER: u64 = 64;
+
+/// Whether this error comes from comparing values of different kinds.
+pub fn is_unlike(error: &Error) -> bool {
+    error.hint() == Some(UNLIKE)
+}
 
 impl Model {
     #[inline(always)]
@@ -46,7 +54,12 @@ impl Model {
         let Err((first, second)) = self.tlc_order().compare(left, right) else { return Ok(()) };
         let message = format!("cannot compare {} with {}", shown(&first), shown(&second));
         if [&first, &second].iter().all(|set| matches!(set.kind(), Kind::Set | Kind::Symbolic)) {
-            return Err(Error::unsupported(message + ", as not both can be listed"));
+            let forms = [&first, &second].map(|set| set.as_symbolic().filter(|set| set.operands.is_empty()));
+            return match forms {
+                [Some(_), Some(_)] => Ok(()),
+                _ if first.is_infinite() || second.is_infinite() => Err(Error::input(message + ", as one is infinite")),
+                _ => Err(Error::unsupported(message + ", as not both can be listed")),
+            };
         }
         let within = if first == *left { String::new() } else { format!(", in {} and {}", shown(left), shown(right)) };
         Err(Error::input(message + &within).help(UNLIKE))
@@ -83,6 +96,17 @@ impl Model {
     #[inline]
     pub(super) fn check_size(&self, size: u64) -> Result<()> {
         if size > self.limits().max_set_size as u64 { Err(self.too_large("a collection")) } else { Ok(()) }
+    }
+
+    /// Refuses a value that could not be compared or printed within the limits.
+    #[inline]
+    pub(super) fn check_parts(&self, value: &Value, what: &str) -> Result<()> {
+        let depth = self.limits().max_recursion;
+        let parts = PARTS_PER_MEMBER.saturating_mul(self.limits().max_set_size as u64);
+        value.check_size(depth, parts).map_err(|excess| match excess {
+            Excess::Depth => Error::limit(format!("{what} is nested more than {depth} deep"), "--max-recursion"),
+            Excess::Parts => Error::limit(format!("{what} has more than {parts} parts"), "--max-set-size"),
+        })
     }
 
     #[cold]

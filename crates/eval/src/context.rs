@@ -15,6 +15,7 @@ use super::env::{Env, Slot, Thunk};
 use super::memo::Memo;
 use super::node::{Constant, Node, Op, Place};
 use super::partial::PartialState;
+use super::run::RunState;
 
 /// The innermost places that an error keeps.
 const CALLS_SHOWN: usize = 12;
@@ -28,6 +29,8 @@ pub struct Context<'a> {
     pub next: Side<'a>,
     /// Whether only the first way to take a step matters, as under `ENABLED`.
     pub stops_at_first: bool,
+    /// Whether `now` is the next state of the formula that is being evaluated.
+    pub is_primed: bool,
     /// The values of state-level definitions, by address.
     pub definitions: RefCell<SmallVec<[(usize, Value); 4]>>,
 }
@@ -52,9 +55,14 @@ pub struct EvaluatorState {
     pub work: Cell<u64>,
     pub memo: Memo,
     pub cancellation: Cancellation,
-    pub level: usize,
+    pub run: RunState,
     pub seed: u64,
-    pub registers: RefCell<FxHashMap<Value, Value>>,
+    /// See [`super::Evaluator::match_steps_by_value`].
+    pub matches_by_value: bool,
+    /// Successors come in the order in which TLC generates them, and as often.
+    pub in_tlc_order: bool,
+    /// How many times in a row a function could neither be built nor applied unbuilt.
+    pub failed_applications: Cell<u32>,
     /// Counts random numbers drawn.
     pub draws: Cell<u64>,
     /// Where constant functions have been applied, by address. Each is kept alive so that no other gets its address.
@@ -66,7 +74,7 @@ type ConstantPoints = FxHashMap<(usize, Value), (Arc<Constant>, Value)>;
 impl EvaluatorState {
     pub fn new(cancellation: Cancellation) -> Self {
         let (stack_floor, depth, assigned, tentative_reads, work, memo) = Default::default();
-        let (level, seed, registers, draws, points) = Default::default();
+        let (run, seed, matches_by_value, in_tlc_order, failed_applications, draws, points) = Default::default();
         Self {
             stack_floor,
             depth,
@@ -75,9 +83,11 @@ impl EvaluatorState {
             work,
             memo,
             cancellation,
-            level,
+            run,
             seed,
-            registers,
+            matches_by_value,
+            in_tlc_order,
+            failed_applications,
             draws,
             points,
         }
@@ -94,7 +104,16 @@ pub fn stack_position() -> usize {
 impl<'a> Context<'a> {
     pub fn new(model: &'a Model, thread: &'a EvaluatorState, now: Side<'a>, next: Side<'a>) -> Self {
         let state = if let Side::Whole(state) = now { state } else { &[] };
-        Self { model, thread, state, now, next, stops_at_first: false, definitions: RefCell::default() }
+        Self {
+            model,
+            thread,
+            state,
+            now,
+            next,
+            stops_at_first: false,
+            is_primed: false,
+            definitions: RefCell::default(),
+        }
     }
 
     pub fn between<'b>(&'b self, now: Side<'b>, next: Side<'b>) -> Context<'b> {
@@ -144,7 +163,7 @@ impl<'a> Context<'a> {
     }
 
     #[inline(always)]
-    fn thunk<'e>(&self, node: &'e Node, env: Option<&'e Env<'e>>) -> Slot<'e> {
+    pub fn thunk<'e>(&self, node: &'e Node, env: Option<&'e Env<'e>>) -> Slot<'e> {
         let (context, assigned) = (self.identity(), self.thread.assigned.get());
         Slot::Lazy(Thunk { node, env, context, assigned, value: OnceCell::new(), points: OnceCell::new() })
     }
@@ -218,6 +237,22 @@ impl<'a> Context<'a> {
     /// Goes one step into a node for which [`Node::unfolds`]. Adds no place to an error.
     #[inline(always)]
     pub fn enter<T>(&self, node: &Node, env: &Env, then: impl FnOnce(&Node, &Env) -> Result<T>) -> Result<T> {
+        self.enter_with(true, node, env, then)
+    }
+
+    /// As [`Self::enter`], where it matters which variable an argument is, and not only its value.
+    pub fn enter_by_name<T>(&self, node: &Node, env: &Env, then: impl FnOnce(&Node, &Env) -> Result<T>) -> Result<T> {
+        self.enter_with(false, node, env, then)
+    }
+
+    #[inline(always)]
+    fn enter_with<T>(
+        &self,
+        values_will_do: bool,
+        node: &Node,
+        env: &Env,
+        then: impl FnOnce(&Node, &Env) -> Result<T>,
+    ) -> Result<T> {
         let (arguments, body, parent) = match &node.op {
             Op::Call(procedure, arguments) => (arguments, procedure.body(), None),
             Op::CallLocal(place, arguments) => {
@@ -233,7 +268,8 @@ impl<'a> Context<'a> {
             }
         };
         let is_let = matches!(node.op, Op::Let(..));
-        let by_value = matches!(&node.op, Op::Call(procedure, _) if procedure.takes_values.load(Relaxed));
+        let by_value =
+            values_will_do && matches!(&node.op, Op::Call(procedure, _) if procedure.takes_values.load(Relaxed));
         let slot = |node| if is_let { self.thunk(node, None) } else { self.argument(node, env, by_value) };
         self.deeper(node, usize::from(!is_let), || Self::framed(arguments, slot, parent, |frame| then(body, frame)))
     }

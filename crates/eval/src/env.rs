@@ -31,7 +31,8 @@ pub struct Thunk<'a> {
     pub points: OnceCell<Box<Points>>,
 }
 
-pub type Points = RefCell<FxHashMap<Value, Value>>;
+/// A point that is still being computed has no value.
+pub type Points = RefCell<FxHashMap<Value, Option<Value>>>;
 
 impl<'a> Env<'a> {
     #[inline(always)]

@@ -108,6 +108,7 @@ impl Context<'_> {
             Op::Domain(function) => self.domain(function, env),
             Op::Except(base, updates) => self.except(base, updates, env),
             Op::Prime(inner) => self.primed(inner, env),
+            Op::Substituted(..) => self.substituted(node, env),
             Op::Lambda(..) => Err(node.not_an_operator()),
             Op::Fail(error) => Err(error.clone()),
             Op::Not(_)
@@ -124,6 +125,7 @@ impl Context<'_> {
             | Op::Unchanged(_)
             | Op::Kept(_)
             | Op::Enabled(_)
+            | Op::EnabledIn(..)
             | Op::Compose(_) => self.truth_as_value(node, env),
         }
     }
@@ -163,6 +165,7 @@ impl Context<'_> {
             Op::Unchanged(inner) => self.is_unchanged(inner, env),
             Op::Kept(variables) => self.are_kept(variables, node),
             Op::Enabled(action) => self.is_enabled(action, env),
+            Op::EnabledIn(instance, action) => self.is_enabled_in(*instance, action, env),
             Op::Compose(actions) => self.compose(actions, env, |later| later.truth(&actions[1], env)),
             _ => self.value_as_truth(node, env),
         }
@@ -281,11 +284,11 @@ impl Context<'_> {
 
     #[inline(never)]
     pub fn primed(&self, node: &Node, env: &Env) -> Result<CowValue<'static>> {
-        self.between(self.next, Side::Absent).value(node, env).map(CowValue::from)
+        Context { is_primed: true, ..self.between(self.next, Side::Absent) }.value(node, env).map(CowValue::from)
     }
 
     #[inline(never)]
-    fn equality(&self, [left, right]: &[Node; 2], node: &Node, env: &Env) -> Result<bool> {
+    fn equality(&self, sides @ [left, right]: &[Node; 2], node: &Node, env: &Env) -> Result<bool> {
         if left.facts.is_path
             && right.facts.is_path
             && let Some(left) = self.peek(left, env)
@@ -294,7 +297,7 @@ impl Context<'_> {
             return self.model.equal(left, right).map_err(|error| error.at(&node.span));
         }
         let (left, right) = (self.eval(left, env)?, self.eval(right, env)?);
-        self.model.equal(&left, &right).map_err(|error| error.at(&node.span))
+        self.model.equal(&left, &right).or_else(|error| self.mismatch(error.at(&node.span), &sides[0], env))
     }
 
     #[inline(never)]

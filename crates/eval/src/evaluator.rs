@@ -13,14 +13,13 @@ use super::act::SuccessorGenerator;
 use super::context::{Context, EvaluatorState, Side};
 use super::env::{Env, Slot};
 use super::node::Node;
-use super::partial::PartialState;
-use super::{Formula, Model, explain};
+use super::{Formula, Model, Statistics, explain};
 use crate::Reason;
 
 /// One for each thread.
 pub struct Evaluator {
     model: Arc<Model>,
-    thread: EvaluatorState,
+    pub(super) thread: EvaluatorState,
 }
 
 /// Where a formula is read.
@@ -52,9 +51,36 @@ impl Evaluator {
         Self { model: Arc::clone(model), thread: EvaluatorState::new(model.cancellation()) }
     }
 
-    /// What `TLCGet("level")` gives from now on: 1 in an initial state.
+    /// What `TLCGet("level")` gives from now on: 1 in an initial state. In an initial predicate it is always 0.
     pub fn set_level(&mut self, level: usize) {
-        self.thread.level = level;
+        self.thread.run.level.set(level);
+    }
+
+    /// What `TLCGet("stats")` gives from now on. Without any, it describes a single behaviour.
+    pub fn set_statistics(&mut self, statistics: Option<Statistics>) {
+        self.thread.run.statistics.set(statistics);
+    }
+
+    /// What `TLCGet("stats")` gives in each of these states, where [`Self::set_statistics`] has set none.
+    pub fn recall_statistics<'a>(&mut self, states: impl Iterator<Item = (&'a State, Statistics)>) {
+        self.thread.run.statistics_by_state =
+            states.map(|(state, statistics)| (state.fingerprint(), statistics)).collect();
+    }
+
+    /// What this evaluator's `TLCSet` last stored under that name.
+    pub fn register(&self, name: &str) -> Option<Value> {
+        self.thread.run.registers.borrow().get(&Value::string(name)).cloned()
+    }
+
+    /// For asking which action a given step is. There `v' = e` is false, and no error, if `v'` is of another kind than
+    /// `e`: that action would have given another state.
+    pub fn match_steps_by_value(&mut self) {
+        self.thread.matches_by_value = true;
+    }
+
+    /// No result is remembered from one state to the next. That changes nothing but the speed.
+    pub fn turn_memo_off(&mut self) {
+        self.thread.memo.is_off = true;
     }
 
     /// With the state, this decides the numbers behind `RandomElement` and its like.
@@ -94,10 +120,13 @@ impl Evaluator {
     }
 
     pub fn each_initial_state(&mut self, formula: &Formula, visit: StateVisitor) -> Result<()> {
-        self.run(At::default(), |context, env| {
+        self.thread.run.is_initialising.set(true);
+        let result = self.run(At::default(), |context, env| {
             let target = context.blank_state();
             each_state(&context.between(Side::Open(&target), Side::Absent), &formula.0, env, visit)
-        })
+        });
+        self.thread.run.is_initialising.set(false);
+        result
     }
 
     pub fn each_successor(&mut self, formula: &Formula, at: At, visit: StateVisitor) -> Result<()> {
@@ -117,12 +146,13 @@ impl Evaluator {
         self.run(at, |context, env| explain::why_false(context, &formula.0, env))
     }
 
-    pub(super) fn run<T>(&mut self, at: At, task: impl FnOnce(&Context, &Env) -> T) -> T {
+    pub(super) fn run<T>(&self, at: At, task: impl FnOnce(&Context, &Env) -> T) -> T {
         fn side(state: Option<&State>) -> Side<'_> {
             state.map_or(Side::Absent, |state| Side::Whole(state.values()))
         }
         self.thread.stack_floor.set(self.model.stack_floor());
         self.thread.draws.set(0);
+        self.thread.failed_applications.set(0);
         let slots: SmallVec<[Slot; 2]> = at.arguments.iter().map(Slot::Value).collect();
         task(
             &Context::new(&self.model, &self.thread, side(at.state), side(at.next)),
@@ -147,19 +177,9 @@ impl Evaluator {
     }
 }
 
-fn each_state(context: &Context, node: &Node, env: &Env, visit: StateVisitor) -> Result<()> {
+pub(super) fn each_state(context: &Context, node: &Node, env: &Env, visit: StateVisitor) -> Result<()> {
     let Some(generator) = SuccessorGenerator::of(context) else { return Ok(()) };
     let visit = RefCell::new(visit);
-    let found = || {
-        let state = generator.target.state().ok_or_else(|| incomplete(context.model, generator.target, node))?;
-        Ok(visit.borrow_mut()(state).is_break())
-    };
+    let found = || Ok(visit.borrow_mut()(generator.finished(node)?).is_break());
     generator.act(node, env, &found).map(drop)
-}
-
-#[cold]
-fn incomplete(model: &Model, target: &PartialState, node: &Node) -> Error {
-    let names: Vec<String> = target.unassigned().map(|variable| format!("`{}`", model.variables()[variable])).collect();
-    node.error(format!("this gives no value to {}", names.join(", ")))
-        .help("an initial predicate or an action must say what becomes of every variable, if only with UNCHANGED")
 }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use base::{Error, Result};
 use smallvec::SmallVec;
-use value::{CowValue, Form, Function, Value, ValueBuilder};
+use value::{CowValue, Form, Function, Kind, Value, ValueBuilder};
 
 use super::context::{Context, shown};
 use super::env::{Env, Slot, Thunk};
 use super::node::{Binder, Node, Op, Quantified, Shape, Update};
+use super::unbuilt;
 
 /// The points of constant functions that one evaluator remembers.
 const POINTS_KEPT: usize = 1 << 18;
@@ -19,8 +20,7 @@ impl Context<'_> {
         let domain = self.constructor_domain(&over.binders, env)?;
         let keys = domain.as_set().ok_or_else(|| match domain.set_size() {
             Some(_) => self.unlistable(&domain).at(&node.span),
-            None => Error::unsupported(format!("a function on {} can only be applied directly", shown(&domain)))
-                .at(&node.span),
+            None => unbuilt::error(format!("cannot build a function on {}", shown(&domain)), node),
         })?;
         self.count_work(keys.len() + 1);
         let mut function = ValueBuilder::function(&domain);
@@ -31,7 +31,7 @@ impl Context<'_> {
         Ok(function.finish().into())
     }
 
-    fn constructor_domain<'e>(&'e self, binders: &'e [Binder], env: &'e Env<'e>) -> Result<CowValue<'e>> {
+    pub fn constructor_domain<'e>(&'e self, binders: &'e [Binder], env: &'e Env<'e>) -> Result<CowValue<'e>> {
         if let [binder] = binders {
             return self.any_set(&binder.set, env);
         }
@@ -55,9 +55,14 @@ impl Context<'_> {
     #[inline(never)]
     pub fn index<'e>(&'e self, [function, key]: &'e [Node; 2], node: &Node, env: &'e Env<'e>) -> Result<CowValue<'e>> {
         if function.may_be_constructor() && self.is_unbuilt(function, env) {
-            return self.point(function, env, &*self.eval(key, env)?, node).map(CowValue::from);
+            let point = self.point(function, env, &*self.eval(key, env)?, node);
+            return point.or_else(|error| self.index_unbuilt(function, key, node, env, error)).map(CowValue::from);
         }
-        let (function, key) = (self.eval(function, env)?, self.eval(key, env)?);
+        let function = match self.eval(function, env) {
+            Ok(function) => function,
+            Err(error) => return self.index_unbuilt(function, key, node, env, error).map(CowValue::from),
+        };
+        let key = self.eval(key, env)?;
         function.part(|function| function.applied_to(&key)).ok_or_else(|| inapplicable(&function, &key, node))
     }
 
@@ -82,10 +87,7 @@ impl Context<'_> {
         }
         match (&function.op, function.thunk(env)) {
             (Op::Function(over), _) => {
-                if !self.is_key(&over.binders, key, env)? {
-                    let error = node.error(format!("{} is not in the domain of the function", shown(key)));
-                    return Err(error.label(&over.binders[0].set.span, "its domain"));
-                }
+                self.check_key(&over.binders, key, node, env)?;
                 self.deeper(node, 1, || self.at_key(over, key, env))
             }
             (Op::Constant(constant), _) => {
@@ -117,13 +119,28 @@ impl Context<'_> {
     fn remembered_point(&self, thunk: &Thunk, scope: &Env, key: &Value, node: &Node) -> Result<Value> {
         let points = thunk.points.get_or_init(Box::default);
         if let Some(known) = points.borrow().get(key).filter(|_| self.owns(thunk)) {
-            return Ok(known.clone());
+            let circular =
+                || unbuilt::error(format!("the value at {} is defined in terms of itself", shown(key)), node);
+            return known.clone().ok_or_else(circular);
         }
-        let (value, lasts) = self.lasting(thunk, || self.point(thunk.node, scope, key, node))?;
-        if lasts {
-            points.borrow_mut().insert(key.clone(), value.clone());
+        // In `f[i \in S] == [j \in T |-> … f[i][j - 1] …]`, building `f[i]` needs a point of `f[i]`.
+        let is_nested = matches!(&thunk.node.op, Op::Function(over) if over.body.facts.shape == Shape::Function);
+        let is_marked = is_nested && self.owns(thunk) && points.borrow_mut().insert(key.clone(), None).is_none();
+        let computed = self.lasting(thunk, || self.point(thunk.node, scope, key, node));
+        match &computed {
+            Ok((value, true)) => drop(points.borrow_mut().insert(key.clone(), Some(value.clone()))),
+            _ if is_marked => drop(points.borrow_mut().remove(key)),
+            _ => {}
         }
-        Ok(value)
+        computed.map(|(value, _)| value)
+    }
+
+    pub fn check_key(&self, binders: &[Binder], key: &Value, node: &Node, env: &Env) -> Result<()> {
+        if self.is_key(binders, key, env)? {
+            return Ok(());
+        }
+        let error = node.error(format!("{} is not in the domain of the function", shown(key)));
+        Err(error.label(&binders[0].set.span, "its domain"))
     }
 
     fn is_key(&self, binders: &[Binder], key: &Value, env: &Env) -> Result<bool> {
@@ -143,7 +160,10 @@ impl Context<'_> {
             _ if self.is_unbuilt(function, env) => {
                 self.unfold(function, env, |function, env| Ok(self.domain(function, env)?.into_value().into()))
             }
-            _ => Self::domain_of(&self.eval(function, env)?, function),
+            _ => match self.eval(function, env) {
+                Ok(value) => Self::domain_of(&value, function),
+                Err(error) => self.domain_unbuilt(function, env, error).map(CowValue::from),
+            },
         }
     }
 
@@ -157,24 +177,34 @@ impl Context<'_> {
     pub fn except<'e>(&'e self, base: &'e Node, updates: &'e [Update], env: &'e Env<'e>) -> Result<CowValue<'e>> {
         let mut function = self.eval(base, env)?;
         for update in updates {
-            let mut positions = SmallVec::<[usize; 4]>::new();
-            let mut old: &Value = &function;
-            for key in &update.path {
-                let inner = old.as_function().ok_or_else(|| key.expected("a function for EXCEPT to change", old))?;
-                let Some(position) = inner.position(&*self.eval(key, env)?) else { break };
-                positions.push(position);
-                old = &inner.values()[position];
-            }
-            // Outside the domain, nothing changes.
-            if positions.len() == update.path.len() {
-                let new = self.value(&update.value, &env.inner(&[Slot::Value(old)]))?;
-                if !new.is(old) {
-                    self.count_work(3 * positions.len());
-                    function = replaced(function, &positions, new).into();
-                }
-            }
+            function = self.updated(function, &update.path, &update.value, env)?;
         }
         Ok(function)
+    }
+
+    #[inline(always)]
+    pub fn updated<'e>(&self, function: CowValue<'e>, path: &[Node], value: &Node, env: &Env) -> Result<CowValue<'e>> {
+        let mut positions = SmallVec::<[usize; 4]>::new();
+        let mut old: &Value = &function;
+        for node in path {
+            let inner = old.as_function().ok_or_else(|| node.expected("a function for EXCEPT to change", old))?;
+            let key = self.eval(node, env)?;
+            let Some(position) = inner.position(&key) else {
+                // Outside the domain nothing changes, but the key must be comparable with it.
+                if let Some(domain) = inner.listed_domain().filter(|_| key.kind() == Kind::Model) {
+                    self.model.contains(domain, &key).map_err(|error| error.at(&node.span))?;
+                }
+                return Ok(function);
+            };
+            positions.push(position);
+            old = &inner.values()[position];
+        }
+        let new = self.value(value, &env.inner(&[Slot::Value(old)]))?;
+        if new.is(old) {
+            return Ok(function);
+        }
+        self.count_work(3 * positions.len());
+        Ok(replaced(function, &positions, new).into())
     }
 }
 
@@ -194,7 +224,7 @@ fn replaced(function: CowValue, positions: &[usize], new: Value) -> Value {
 }
 
 #[cold]
-fn inapplicable(function: &Value, key: &Value, node: &Node) -> Error {
+pub fn inapplicable(function: &Value, key: &Value, node: &Node) -> Error {
     let (whole, part) = (shown(function), shown(key));
     node.error(match function.as_function() {
         None => format!("{whole} is not a function, so it cannot be applied to {part}"),

@@ -3,9 +3,10 @@
 use std::slice;
 
 use base::{Error, Result};
-use value::{Form, Kind, Value};
+use value::{CowValue, Form, Kind, Value};
 
 use super::Model;
+use super::compare::is_unlike;
 use super::context::{Context, shown};
 use super::env::Env;
 use super::node::{Node, Op, Shape};
@@ -22,20 +23,38 @@ struct Computed<'a>(&'a Model, &'a [Value]);
 
 impl Context<'_> {
     #[inline(never)]
-    pub fn membership(&self, [member, set]: &[Node; 2], env: &Env) -> Result<bool> {
-        let member = self.eval(member, env)?;
-        match set.facts.is_path.then(|| self.peek(set, env)).flatten() {
+    pub fn membership(&self, [left, set]: &[Node; 2], env: &Env) -> Result<bool> {
+        let member = self.eval(left, env)?;
+        let found = match set.facts.is_path.then(|| self.peek(set, env)).flatten() {
             Some(listed) => self.model.contains(listed, &member).map_err(|error| error.at(&set.span)),
             None => self.contains(set, env, &member),
-        }
+        };
+        found.or_else(|error| self.mismatch(error, left, env))
     }
 
     #[inline(never)]
     pub fn inclusion(&self, [part, whole]: &[Node; 2], env: &Env) -> Result<bool> {
-        let subset = self.eval(part, env)?;
-        match subset.as_set() {
-            Some(members) => self.contains_all(whole, env, members),
+        let subset =
+            if part.facts.shape == Shape::Rule { self.unlisted(part, env)?.into() } else { self.eval(part, env)? };
+        if let Some(members) = subset.as_set() {
+            return self.contains_all(whole, env, members).or_else(|error| self.mismatch(error, part, env));
+        }
+        // A set that cannot be described, such as a filter of `Nat`, may still have members that can be tested.
+        let described = self.unlisted(whole, env).ok();
+        match described.and_then(|whole| self.model.includes(&whole, &subset)) {
+            Some(included) => Ok(included),
             None => Ok(!self.counted(subset, part)?.any(self, |member| Ok(!self.contains(whole, env, member)?))?),
+        }
+    }
+
+    /// The value of a set, left as a rule if it is written as one.
+    fn unlisted(&self, set: &Node, env: &Env) -> Result<Value> {
+        match &set.op {
+            Op::Rule(form, operands) => self.rule(*form, operands, env, 0).map(CowValue::into_value),
+            _ if set.unfolds(env) && !self.is_best_listed(set, env) => {
+                self.unfold(set, env, |set, env| self.unlisted(set, env))
+            }
+            _ => self.value(set, env),
         }
     }
 
@@ -63,7 +82,7 @@ impl Context<'_> {
                     Some(listed) => self.model.contains(listed, member).map_err(place),
                     None => self.contains(&sets[side], env, member),
                 };
-                all(members, |member| Ok(has(0, member)? || has(1, member)?))
+                all(members, |member| in_any(0..2, |side| has(side, member)))
             }
             Op::Cap(sets) => {
                 Ok(self.contains_all(&sets[0], env, members)? && self.contains_all(&sets[1], env, members)?)
@@ -71,9 +90,9 @@ impl Context<'_> {
             Op::Minus(sets) if is_rule || members.len() == 1 || is_passed(&sets[0]) => Ok(self
                 .contains_all(&sets[0], env, members)?
                 && all(members, |member| Ok(!self.contains(&sets[1], env, member)?))?),
-            Op::Set(listed) if members.len() == 1 => Ok(!all(listed, |listed| {
-                Ok(!self.model.equal(&members[0], &*self.eval(listed, env)?).map_err(place)?)
-            })?),
+            Op::Set(listed) if members.len() == 1 => {
+                in_any(listed, |listed| self.model.equal(&members[0], &*self.eval(listed, env)?).map_err(place))
+            }
             Op::Filter(over) if is_rule || is_passed(&over.binders[0].set) => {
                 let binder = &over.binders[0];
                 let meets = |member: &Value| Self::bind(binder, member, env, |inner| self.truth(&over.body, inner));
@@ -81,7 +100,13 @@ impl Context<'_> {
             }
             Op::Union(sets) if is_rule => all(members, |member| self.in_one_of(sets, env, member)),
             Op::Domain(function) if !function.may_be_constructor() => {
-                let value = self.eval(function, env)?;
+                let value = match self.eval(function, env) {
+                    Ok(value) => value,
+                    Err(error) => {
+                        let domain = self.domain_unbuilt(function, env, error)?;
+                        return all(members, |member| self.model.contains(&domain, member)).map_err(place);
+                    }
+                };
                 let function = value.as_function().ok_or_else(|| function.expected("a function", &value))?;
                 all(members, |member| match function.listed_domain() {
                     Some(domain) => self.model.contains(domain, member),
@@ -91,10 +116,22 @@ impl Context<'_> {
                 .map_err(place)
             }
             _ if is_rule && set.unfolds(env) && !self.is_best_listed(set, env) => self.in_unfolded(set, env, members),
-            _ => {
-                let set = self.any_set(set, env)?;
-                all(members, |member| self.model.contains(&set, member)).map_err(place)
-            }
+            _ => match self.any_set(set, env) {
+                Ok(set) => all(members, |member| self.model.contains(&set, member)).map_err(place),
+                Err(error) if is_unlike(&error) => self.in_mixed(set, env, members, error),
+                Err(error) => Err(error),
+            },
+        }
+    }
+
+    /// A set with members of several kinds cannot be listed, but its parts can be tested one by one.
+    #[cold]
+    fn in_mixed(&self, set: &Node, env: &Env, members: &[Value], error: Error) -> Result<bool> {
+        match &set.op {
+            Op::Set(_) => all(members, |member| self.contains(set, env, member)),
+            Op::Union(sets) => all(members, |member| self.in_one_of(sets, env, member)),
+            _ if set.unfolds(env) => self.in_unfolded(set, env, members),
+            _ => Err(error),
         }
     }
 
@@ -113,7 +150,7 @@ impl Context<'_> {
 
     fn in_one_of(&self, sets: &Node, env: &Env, member: &Value) -> Result<bool> {
         match &sets.op {
-            Op::Set(sets) => Ok(!all(sets, |set| Ok(!self.contains(set, env, member)?))?),
+            Op::Set(sets) => in_any(sets, |set| self.contains(set, env, member)),
             Op::Map(over) => self.any_case(&over.binders, env, |inner| self.contains(&over.body, inner, member)),
             _ if sets.unfolds(env) => self.unfold(sets, env, |sets, env| self.in_one_of(sets, env, member)),
             _ => self
@@ -142,6 +179,26 @@ impl Model {
         }
     }
 
+    /// Whether `part \subseteq whole`, where that can be told without listing `part`.
+    fn includes(&self, whole: &Value, part: &Value) -> Option<bool> {
+        use Form::{Functions, Int, Interval, Nat, Real, Sequences, Subsets};
+        if let Some(members) = part.as_set() {
+            return all(members, |member| self.contains(whole, member)).ok();
+        }
+        let (rule, other) = (part.as_symbolic()?, whole.as_symbolic()?);
+        match ((rule.form, rule.operands), (other.form, other.operands)) {
+            _ if part == whole => Some(true),
+            ((Nat, _), (Int | Real, _)) | ((Int, _), (Real, _)) => Some(true),
+            ((Int, _), (Nat, _)) | ((Nat | Int, _), (Interval, _)) => Some(false),
+            ((Interval, ends), (Interval | Nat | Int | Real, _)) => all(ends, |end| self.contains(whole, end)).ok(),
+            ((Subsets, [part]), (Subsets, [whole])) | ((Sequences, [part]), (Sequences, [whole])) => {
+                self.includes(whole, part)
+            }
+            ((Functions, [keys, part]), (Functions, [others, whole])) if keys == others => self.includes(whole, part),
+            _ => None,
+        }
+    }
+
     fn contains_unlisted(&self, set: &Value, member: &Value) -> Result<bool> {
         let set = set.as_symbolic().ok_or_else(|| Error::input(format!("expected a set, and found {}", shown(set))))?;
         fits(set.form, &Computed(self, set.operands), member)
@@ -154,7 +211,7 @@ fn fits(form: Form, operands: &impl Operands, member: &Value) -> Result<bool> {
     let function = member.as_function();
     match form {
         Form::Anything => Ok(true),
-        Form::Cup => Ok(has(0, member)? || has(1, member)?),
+        Form::Cup => in_any(0..2, |side| has(side, member)),
         Form::Cap => Ok(has(0, member)? && has(1, member)?),
         Form::Minus => Ok(has(0, member)? && !has(1, member)?),
         Form::Nat => Ok(integer(member)?.is_some_and(|number| number >= 0)),
@@ -215,6 +272,20 @@ fn outsider(member: &Value, kinds: &str) -> Result<bool> {
         _ => Err(Error::input(format!("cannot tell whether {} is in a set of {kinds}", shown(member)))
             .help(super::compare::UNLIKE)),
     }
+}
+
+/// A value that is in one part of a union is in the union, even if it cannot be compared with another part.
+#[inline]
+fn in_any<T>(parts: impl IntoIterator<Item = T>, mut has: impl FnMut(T) -> Result<bool>) -> Result<bool> {
+    let mut verdict = Ok(false);
+    for part in parts {
+        match has(part) {
+            Ok(false) => {}
+            Err(error) if is_unlike(&error) => verdict = verdict.and(Err(error)),
+            decided => return decided,
+        }
+    }
+    verdict
 }
 
 #[inline]

@@ -1,14 +1,15 @@
 //! Results that are remembered from state to state.
 //!
 //! A step changes few variables, so most parts of an invariant or an action read the same values as they did before.
-//! Each loop and each costly definition is a site, whose results are keyed by the fingerprints of what it reads. A site
-//! that saves less than its lookups cost goes to sleep, for longer each time.
+//! Each loop and each costly definition is a site, whose results are kept with the values that it read. A site that
+//! saves less than its lookups cost goes to sleep, for longer each time.
 
 use std::cell::{Cell, RefCell};
 use std::sync::OnceLock;
 
 use base::Result;
-use value::{CowValue, Value};
+use smallvec::SmallVec;
+use value::{CowValue, Kind, Value, ValueBuilder};
 
 use super::context::Context;
 use super::env::{Env, Slot};
@@ -27,6 +28,8 @@ const LOOKUP_COST: u64 = 3;
 const LONGEST_SLEEP: u8 = 8;
 /// The most members of a result that is kept.
 const LARGEST_RESULT: usize = 512;
+/// The parts of inputs that a table may keep alive, for each MiB of the memory limit. That is at most a 16th of it.
+const WEIGHT_PER_MIB: u64 = 1 << 13;
 
 pub struct Site {
     pub number: u64,
@@ -56,9 +59,30 @@ pub struct Memo {
     /// A power of two in length, or empty.
     entries: RefCell<Vec<MemoEntry>>,
     stores: Cell<usize>,
+    /// Of all the entries.
+    weight: Cell<u64>,
+    pub is_off: bool,
 }
 
-type MemoEntry = (u64, Option<Value>);
+#[derive(Clone, Default)]
+struct MemoEntry {
+    /// Half of the key, which rules out most other entries without a look at `row`.
+    check: u32,
+    weight: u32,
+    /// The result, the site and question, then the inputs.
+    row: Option<Value>,
+}
+
+/// An entry that lacks only its result.
+pub struct Vacancy {
+    key: u64,
+    weight: u32,
+    row: ValueBuilder,
+    /// The work that had been done at the lookup.
+    pub work: u64,
+}
+
+type Inputs<'a> = SmallVec<[&'a Value; 16]>;
 
 #[derive(Default)]
 struct SiteStatistics {
@@ -76,15 +100,14 @@ struct SiteStatistics {
 
 pub enum Lookup {
     Hit(Value),
-    /// With the key and the work done so far.
-    Miss(u64, u64),
+    Miss(Vacancy),
     Skipped,
 }
 
 impl Default for Memo {
     fn default() -> Self {
         let statistics = Box::new(std::array::from_fn(|_| SiteStatistics::default()));
-        Self { statistics, entries: RefCell::default(), stores: Cell::new(0) }
+        Self { statistics, entries: RefCell::default(), stores: Cell::new(0), weight: Cell::new(0), is_off: false }
     }
 }
 
@@ -100,20 +123,28 @@ impl Memo {
         sleep.replace(sleep.get().saturating_sub(1)) == 0
     }
 
+    /// The key only finds the entry. What decides is that the site and all its inputs are equal.
     #[inline]
-    fn get(&self, key: u64) -> Option<Value> {
+    fn get(&self, key: u64, asked: &Value, inputs: &[&Value]) -> Option<Value> {
         let entries = self.entries.borrow();
-        let (known, value) = entries.get(key as usize & entries.len().wrapping_sub(1))?;
-        value.as_ref().filter(|_| *known == key).cloned()
+        let entry = entries.get(key as usize & entries.len().wrapping_sub(1))?;
+        let row = entry.row.as_ref().filter(|_| entry.check == (key >> 32) as u32)?;
+        let [result, known, known_inputs @ ..] = row.as_tuple()? else { return None };
+        (known.is(asked) && known_inputs.iter().zip(inputs).all(|(known, input)| known == *input))
+            .then(|| result.clone())
     }
 
-    fn insert(&self, key: u64, value: Value) {
+    fn insert(&self, Vacancy { key, weight, mut row, .. }: Vacancy, result: Value, max_weight: u64) {
         let mut entries = self.entries.borrow_mut();
-        if entries.len() < MOST_ENTRIES && self.stores.replace(self.stores.get() + 1) >= entries.len() {
-            *entries = vec![(0, None); if entries.is_empty() { FIRST_ENTRIES } else { MOST_ENTRIES }];
+        let grows = entries.len() < MOST_ENTRIES && self.stores.replace(self.stores.get() + 1) >= entries.len();
+        if grows || self.weight.get() > max_weight {
+            *entries = vec![MemoEntry::default(); if entries.is_empty() { FIRST_ENTRIES } else { MOST_ENTRIES }];
+            self.weight.set(0);
         }
+        row.values()[0] = result;
         let place = key as usize & (entries.len() - 1);
-        entries[place] = (key, Some(value));
+        self.weight.set(self.weight.get() + u64::from(weight) - u64::from(entries[place].weight));
+        entries[place] = MemoEntry { check: (key >> 32) as u32, weight, row: Some(row.finish()) };
     }
 }
 
@@ -149,7 +180,7 @@ impl Context<'_> {
         }
         let value = compute()?;
         match lookup {
-            Lookup::Miss(key, work) => self.store(site, key, &value, self.thread.work.get() - work),
+            Lookup::Miss(vacancy) => self.store(site, vacancy, &value),
             _ => self.note_run(site, env),
         }
         Ok(value)
@@ -158,23 +189,36 @@ impl Context<'_> {
     pub fn look_up(&self, site: &Site, question: Question, env: &Env) -> Lookup {
         let (memo, work) = (&self.thread.memo, &self.thread.work);
         let statistics = memo.statistics(site);
-        if statistics.first_runs.get() < FIRST_RUNS {
+        if statistics.first_runs.get() < FIRST_RUNS || memo.is_off {
             return Lookup::Skipped;
         }
         statistics.count_try();
-        let Some(key) = self.key(site, statistics, question, env) else { return Lookup::Skipped };
-        let Some(value) = memo.get(key) else { return Lookup::Miss(key, work.get()) };
+        let mut inputs = Inputs::new();
+        if self.gather_inputs(site, statistics, question, env, &mut inputs).is_none() {
+            return Lookup::Skipped;
+        }
+        let number = site.number << 2 | question as u64;
+        let (asked, key) = (Value::int(number as i32), Value::mixed(!number));
+        let key = Value::mixed(inputs.iter().fold(key, |key, input| input.folded_into(key)));
+        let Some(value) = memo.get(key, &asked, &inputs) else {
+            let mut row = ValueBuilder::new(Kind::Tuple, 2 + inputs.len());
+            row.values()[1] = asked;
+            row.values()[2..].iter_mut().zip(&inputs).for_each(|(slot, &input)| *slot = input.clone());
+            let weight = inputs.iter().map(|input| u32::from(input.weight())).sum();
+            return Lookup::Miss(Vacancy { key, weight, row, work: work.get() });
+        };
         statistics.hits.set(statistics.hits.get() + 1);
         work.set(work.get() + LOOKUP_COST);
         Lookup::Hit(value)
     }
 
-    pub fn store(&self, site: &Site, key: u64, value: &Value, work: u64) {
-        let statistics = self.thread.memo.statistics(site);
+    pub fn store(&self, site: &Site, vacancy: Vacancy, value: &Value) {
+        let (statistics, work) = (self.thread.memo.statistics(site), self.thread.work.get() - vacancy.work);
         statistics.work.set(statistics.work.get().saturating_add(work.min(1 << 20) as u32));
         let size = value.as_set().or(value.as_function().map(|function| function.values())).map_or(0, <[Value]>::len);
         if size <= LARGEST_RESULT {
-            self.thread.memo.insert(key, value.clone());
+            let max_weight = WEIGHT_PER_MIB.saturating_mul(self.model.limits().max_memory as u64);
+            self.thread.memo.insert(vacancy, value.clone(), max_weight);
         }
     }
 
@@ -188,28 +232,33 @@ impl Context<'_> {
         }
     }
 
+    /// Nothing if the result may rest on more than the values that are at hand.
     #[inline]
-    fn key(&self, site: &Site, statistics: &SiteStatistics, question: Question, env: &Env) -> Option<u64> {
+    fn gather_inputs<'e>(
+        &'e self,
+        site: &Site,
+        statistics: &SiteStatistics,
+        question: Question,
+        env: &'e Env<'e>,
+        inputs: &mut Inputs<'e>,
+    ) -> Option<()> {
         let reads = site.reads.get()?;
         // A value may rest on the next state where the level of a recursive call was not known in time.
         let assigns = matches!(question, Question::Outcomes);
         if reads.is_action && !assigns {
             return None;
         }
-        let mut key = Value::mixed(site.number << 2 | question as u64);
         for &variable in &reads.variables {
-            key = self.state.get(variable)?.folded_into(key);
+            inputs.push(self.state.get(variable)?);
         }
         for &input in &site.inputs {
-            key = match env.find(input) {
-                (Slot::Value(value), _) => value.folded_into(key),
+            inputs.push(match env.find(input) {
+                (Slot::Value(value), _) => value,
                 _ if reads.shifts || assigns => return None,
-                _ => {
-                    self.known_value(input, env).or_else(|| self.forced_early(input, statistics, env))?.folded_into(key)
-                }
-            };
+                _ => self.known_value(input, env).or_else(|| self.forced_early(input, statistics, env))?,
+            });
         }
-        Some(Value::mixed(key))
+        Some(())
     }
 
     /// The value of a local name, if it is there without evaluation.

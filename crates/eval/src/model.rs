@@ -3,16 +3,18 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
-use base::{Cancellation, Error, Limits, Name, Result, SourceFile};
+use base::{Cancellation, Error, Limits, Name, Result, SourceFile, Span};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use tla::{Binding, Expr, Module, Spec, Symbol};
+use tla::{Binding, Expr, ExprKind, Level, Module, Reference, Spec, Symbol};
 use value::Value;
 
 use super::compile::{Compiler, Library, Replacements};
 use super::context::stack_position;
 use super::node::Node;
+use super::run::RunSettings;
 use super::tlc_order::TlcOrder;
 use super::{At, Evaluator};
 
@@ -31,6 +33,10 @@ pub struct Model {
     /// What `TLCSet` stored before there was a state.
     pub(super) registers: Mutex<FxHashMap<Value, Value>>,
     pub(super) data_files: Mutex<FxHashMap<PathBuf, Option<Arc<SourceFile>>>>,
+    /// What `TLCCache` stored, by expression and key.
+    pub(super) cache: Mutex<FxHashMap<(Span, Value), Value>>,
+    pub(super) started: Duration,
+    settings: RunSettings,
 }
 
 /// A compiled expression, for the model that compiled it.
@@ -39,6 +45,10 @@ pub struct Formula(pub(super) Arc<Node>);
 
 impl Model {
     pub fn new(spec: Arc<Spec>, bindings: &[Binding], limits: Limits) -> Result<Arc<Self>> {
+        Self::for_run(spec, bindings, limits, RunSettings::default())
+    }
+
+    pub fn for_run(spec: Arc<Spec>, bindings: &[Binding], limits: Limits, settings: RunSettings) -> Result<Arc<Self>> {
         Ok(Arc::new(Self {
             replacements: Replacements::new(&spec, bindings)?,
             variables: spec.variables().iter().map(|variable| variable.name.clone()).collect(),
@@ -50,6 +60,9 @@ impl Model {
             effects: AtomicBool::new(false),
             registers: Mutex::default(),
             data_files: Mutex::default(),
+            cache: Mutex::default(),
+            started: spec.host().now(),
+            settings,
             spec,
             limits,
         }))
@@ -67,6 +80,10 @@ impl Model {
     /// The files that evaluation has read so far, and those that it found missing.
     pub fn data_files(&self) -> FxHashMap<PathBuf, Option<Arc<SourceFile>>> {
         self.data_files.lock().clone()
+    }
+
+    pub fn settings(&self) -> RunSettings {
+        self.settings
     }
 
     /// Ends an evaluation at Ctrl-C or at the memory limit.
@@ -87,7 +104,35 @@ impl Model {
         let mut evaluator = Evaluator::new(self);
         for assumption in modules.iter().flat_map(|module| &module.assumptions) {
             if !evaluator.truth(&self.compile(assumption)?, At::default())? {
-                return Err(Error::input("an assumption is false").at(&assumption.span));
+                return Err(self.false_assumption(assumption).at(&assumption.span));
+            }
+        }
+        self.check_replaced_constants(&mut evaluator)
+    }
+
+    fn false_assumption(&self, assumption: &Expr) -> Error {
+        let reads = |name: &str| {
+            self.spec.reaches(
+                &[assumption],
+                &self.bindings,
+                &mut |expr| matches!(&*expr.kind, ExprKind::Str(text) if **text == *name),
+            )
+        };
+        if reads("config") && reads("worker") {
+            return Error::unsupported("an assumption about the workers is false")
+                .help("to a spec, the embedded engine always has one");
+        }
+        Error::input("an assumption is false")
+    }
+
+    /// What `<-` puts in for a constant must have a value without a state.
+    fn check_replaced_constants(&self, evaluator: &mut Evaluator) -> Result<()> {
+        for symbol in self.spec.constants().iter().filter(|constant| constant.parameters.is_empty()) {
+            let reference = Reference { through: Vec::new(), symbol: symbol.clone() };
+            let formula = self.compile(&Expr::new(ExprKind::Apply(reference, Vec::new()), symbol.span.clone()))?;
+            if formula.0.facts.level > Level::Constant {
+                let replaced = format!("`{}` is a constant, and so must be what replaces it", symbol.name);
+                evaluator.value(&formula, At::default()).map_err(|error| error.at(&symbol.span).help(replaced))?;
             }
         }
         Ok(())

@@ -111,6 +111,10 @@ pub enum Op {
     /// `UNCHANGED` of nothing but variables.
     Kept(Box<[usize]>),
     Enabled(Box<Node>),
+    /// `ENABLED` in an instance, whose variables it gives next values of their own.
+    EnabledIn(InstanceVariables, Box<Node>),
+    /// The variable of an instance at this position, and what stands for it.
+    Substituted(InstanceVariables, u32, Box<Node>),
     Compose(Pair),
     /// An error only once it is evaluated.
     Fail(Error),
@@ -123,6 +127,13 @@ pub type Pair = Box<[Node; 2]>;
 pub struct Place {
     pub up: u32,
     pub index: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct InstanceVariables {
+    /// Tells one instance from the others.
+    pub scope: u32,
+    pub count: u32,
 }
 
 /// An expression that needs no state and no frame, so that one evaluation serves all.
@@ -248,6 +259,8 @@ impl Op {
             | Domain(node)
             | Prime(node)
             | Unchanged(node)
+            | EnabledIn(_, node)
+            | Substituted(_, _, node)
             | Enabled(node) => visit(node),
             Call(_, nodes)
             | CallLocal(_, nodes)

@@ -22,9 +22,9 @@ impl SuccessorGenerator<'_> {
     #[inline(never)]
     pub fn act_remembered(&self, site: &Site, node: &Node, env: &Env, then: Then) -> Result<bool> {
         let cx = self.context;
-        let (key, start) = match cx.look_up(site, Question::Outcomes, env) {
+        let mut vacancy = match cx.look_up(site, Question::Outcomes, env) {
             Lookup::Hit(record) => return self.play_back(record.as_tuple().unwrap_or_default(), then),
-            Lookup::Miss(key, work) => (key, work),
+            Lookup::Miss(vacancy) => vacancy,
             Lookup::Skipped => {
                 cx.note_run(site, env);
                 return self.act_afresh(node, env, then);
@@ -39,8 +39,8 @@ impl SuccessorGenerator<'_> {
         })?;
         let mut record = record.into_inner();
         if !stopped && record.len() <= LONGEST_RECORD {
-            let work = cx.thread.work.get() - start - later_work.get();
-            cx.store(site, key, &ValueBuilder::filled(Kind::Tuple, record.drain(..)).finish(), work);
+            vacancy.work += later_work.get();
+            cx.store(site, vacancy, &ValueBuilder::filled(Kind::Tuple, record.drain(..)).finish());
         }
         Ok(stopped)
     }

@@ -4,11 +4,15 @@ use std::cell::Cell;
 
 use value::{CowValue, State, Value};
 
+use super::node::InstanceVariables;
+
 pub struct PartialState<'a> {
     /// The state that unchanged variables are read from.
     base: &'a [Value],
     entries: Box<[Assignment]>,
     open: Cell<usize>,
+    /// Under `ENABLED` in an instance, its variables follow those of the spec.
+    instance: Option<InstanceVariables>,
 }
 
 #[derive(Default)]
@@ -20,7 +24,17 @@ struct Assignment {
 
 impl<'a> PartialState<'a> {
     pub fn new(variables: usize, base: &'a [Value]) -> Self {
-        Self { base, entries: (0..variables).map(|_| Assignment::default()).collect(), open: Cell::new(variables) }
+        let entries = (0..variables).map(|_| Assignment::default()).collect();
+        Self { base, entries, open: Cell::new(variables), instance: None }
+    }
+
+    pub fn with_instance(self, instance: InstanceVariables) -> Self {
+        Self { instance: Some(instance), ..Self::new(self.entries.len() + instance.count as usize, self.base) }
+    }
+
+    /// Where the variable of an instance stands, if this state has it.
+    pub fn place_of(&self, instance: InstanceVariables, position: u32) -> Option<usize> {
+        (self.instance == Some(instance)).then(|| self.entries.len() - (instance.count - position) as usize)
     }
 
     #[inline]

@@ -24,6 +24,7 @@ pub use checkpoint::{Checkpoint, Resumable, Stage};
 pub use pool::WorkerPool;
 pub use simulation::Simulation;
 pub use stream::{Input, Output};
+pub use symmetry::{Group, Orbits};
 pub use system::{Check, TransitionSystem};
 pub use task::{Extent, Progress, Search, SearchResult};
 pub use workers::{Strategy, Workers};

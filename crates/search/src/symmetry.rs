@@ -18,7 +18,7 @@ const MOST_ROWS: usize = 1 << 17;
 /// The largest prime of 64 bits. A sum whose terms repeat would lose bits modulo a power of two.
 const PRIME: u128 = (1 << 64) - 59;
 
-pub(super) struct Group {
+pub struct Group {
     order: usize,
     /// The model values that it acts on.
     moved: Vec<Value>,
@@ -34,7 +34,7 @@ enum Row {
     From(usize),
 }
 
-pub(super) struct Orbits {
+pub struct Orbits {
     group: Arc<Group>,
     rows: FxHashMap<Value, Row>,
     hashes: Vec<u64>,
@@ -42,7 +42,7 @@ pub(super) struct Orbits {
 
 impl Group {
     /// As in TLC, the set need only generate the group.
-    pub(super) fn generated_by(set: &Value, host: &dyn Host, limits: &Limits) -> Result<Self> {
+    pub fn generated_by(set: &Value, host: &dyn Host, limits: &Limits) -> Result<Self> {
         let wrong = |found: &Value| {
             Error::input(format!("SYMMETRY needs a set of permutations of model values, and got {found}"))
         };
@@ -85,11 +85,11 @@ impl Group {
 }
 
 impl Orbits {
-    pub(super) fn new(group: Arc<Group>) -> Self {
+    pub fn new(group: Arc<Group>) -> Self {
         Self { group, rows: FxHashMap::default(), hashes: Vec::new() }
     }
 
-    pub(super) fn key(&mut self, value: &Value) -> u64 {
+    pub fn key(&mut self, value: &Value) -> u64 {
         if self.hashes.is_empty()
             || self.hashes.len() > MOST_HASHES + self.group.hashes.len()
             || self.rows.len() > MOST_ROWS

@@ -20,7 +20,9 @@ pub struct Config {
     pub view: Option<Word>,
     pub symmetry: Option<Word>,
     pub alias: Option<Word>,
-    pub postcondition: Option<Word>,
+    pub postconditions: Vec<Word>,
+    /// `_POSSIBLE`: predicates that some state or step must satisfy.
+    pub possible: Vec<Word>,
     pub invariants: Vec<Word>,
     pub properties: Vec<Word>,
     pub constraints: Vec<Word>,
@@ -70,7 +72,10 @@ const KEYWORDS: &str = "INIT NEXT SPECIFICATION VIEW SYMMETRY ALIAS POSTCONDITIO
 
 impl Config {
     pub fn parse(file: &Arc<SourceFile>, limits: &Limits) -> Result<Self> {
-        let text = comments::blank(&file.whole())?;
+        let is_module = file.path.extension().is_some_and(|extension| extension == "tla");
+        let section = if is_module { Self::section_of(file)? } else { file.whole() };
+        section.check_bytes()?;
+        let text = " ".repeat(section.range().start) + &comments::blank(&section)?;
         check_nesting(file, &text, limits)?;
         let mut config = Self::default();
         for section in Grammar::parse(Rule::file, &text).map_err(|error| syntax_error(file, &text, &error))? {
@@ -85,10 +90,39 @@ impl Config {
         Ok(config)
     }
 
+    /// What stands between `---- CONFIG Name ----` and `====` in the file of the module `Name`.
+    pub fn section_of(file: &Arc<SourceFile>) -> Result<Span> {
+        let name = file.path.file_stem().unwrap_or_default().to_string_lossy();
+        let is_header = |line: &str| {
+            line.starts_with("----") && line.trim_end().trim_matches('-').split_whitespace().eq(["CONFIG", &*name])
+        };
+        let mut lines = file.text.split_inclusive('\n').scan(0, |end, line| {
+            *end += line.len();
+            Some((line, *end))
+        });
+        let (_, start) = lines.find(|(line, _)| is_header(line)).ok_or_else(|| {
+            Error::input(format!("{} is given as a cfg, and has no CONFIG section", file.path.display()))
+                .help(format!("name a .cfg file, or put the cfg between `---- CONFIG {name} ----` and `====`"))
+        })?;
+        let end = lines.find(|(line, _)| line.starts_with("====")).map(|(line, end)| end - line.len());
+        Ok(file.span(start..end.unwrap_or(file.text.len())))
+    }
+
     fn add(&mut self, file: &Arc<SourceFile>, section: Pair<Rule>) -> Result<()> {
         let rule = section.as_rule();
         let mut items = section.into_inner();
-        let Some(keyword) = items.next().map(|keyword| keyword.as_str()) else { return Ok(()) };
+        let Some(first) = items.next() else { return Ok(()) };
+        let (keyword, place) = (first.as_str(), word(file, &first).span);
+        match rule {
+            Rule::deadlock if self.check_deadlock.is_some() => {
+                return Err(Error::input("CHECK_DEADLOCK is given twice").at(&place).help("remove one of them"));
+            }
+            Rule::experimental => {
+                let error = Error::unsupported(format!("TLC's experimental {keyword} is not supported")).at(&place);
+                return Err(error.help("remove it from the cfg, or run TLC itself"));
+            }
+            _ => {}
+        }
         for item in items {
             match rule {
                 Rule::constants => self.bindings.push(binding(file, item)?),
@@ -113,8 +147,7 @@ impl Config {
             "SPECIFICATION" => &mut self.specification,
             "VIEW" => &mut self.view,
             "SYMMETRY" => &mut self.symmetry,
-            "ALIAS" => &mut self.alias,
-            _ => &mut self.postcondition,
+            _ => &mut self.alias,
         }
     }
 
@@ -123,6 +156,8 @@ impl Config {
             "INVARIANT" => &mut self.invariants,
             "CONSTRAINT" => &mut self.constraints,
             "ACTION_CONSTRAINT" => &mut self.action_constraints,
+            "POSTCONDITION" => &mut self.postconditions,
+            "_POSSIBLE" => &mut self.possible,
             _ => &mut self.properties,
         }
     }

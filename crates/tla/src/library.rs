@@ -15,7 +15,7 @@ macro_rules! modules {
 
 const BUILT_IN: &[(&str, &str)] = modules!(
     "Bags" "FiniteSets" "Integers" "Json" "Naturals" "Randomization" "RealTime" "Reals" "Sequences" "TLC" "TLCExt"
-    "Toolbox" "FiniteSetTheorems" "NaturalsInduction" "SequenceTheorems" "WellFoundedInduction"
+    "Toolbox" "FiniteSetTheorems" "NaturalsInduction" "SequenceTheorems" "WellFoundedInduction" "_Possible"
 );
 
 const COMMUNITY_MODULES: &str = "BagsExt Bitwise CSV Combinatorics DifferentialEquations DyadicRationals FiniteSetsExt \

@@ -27,6 +27,8 @@ pub struct Module {
     /// Its own `ASSUME`s, without axioms.
     pub assumptions: Vec<Expr>,
     pub(super) definitions: Vec<Arc<Definition>>,
+    /// For each `I!Op!1` in it, that part as a definition.
+    pub(super) parts: Vec<Arc<Definition>>,
     pub(super) scope: Scope,
     /// With no constants or variables and no module around it, so that all its instances are alike.
     pub(super) self_contained: bool,
@@ -83,7 +85,7 @@ impl Spec {
     ) -> Self {
         let mut modules = Vec::new();
         imported.chain([root.clone()]).for_each(|module| list_with_inner(&module, &mut modules));
-        let definitions = modules.iter().flat_map(|module| module.definitions());
+        let definitions = modules.iter().flat_map(|module| module.definitions.iter().chain(&module.parts));
         let definitions = definitions.map(|definition| (definition.symbol.id, definition.clone())).collect();
         let (variables, constants) = root.declarations().cloned().partition(|each| each.kind == SymbolKind::Variable);
         Self { root, modules, variables, constants, definitions, host, limits }

@@ -55,6 +55,14 @@ impl Value {
         self.as_set().map(|members| members.len() as u64).or_else(|| self.as_symbolic()?.size())
     }
 
+    /// Whether this is a set that is built from an infinite one.
+    pub fn is_infinite(&self) -> bool {
+        self.as_symbolic().is_some_and(|set| match set.form {
+            Form::Nat | Form::Int | Form::Real | Form::Strings | Form::Anything | Form::Sequences => true,
+            _ => set.operands.iter().any(Self::is_infinite),
+        })
+    }
+
     /// A member of a set, by a position below its [`Self::set_size`].
     pub fn set_member(&self, position: u64) -> Value {
         match self.as_symbolic() {

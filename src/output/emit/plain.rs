@@ -12,6 +12,9 @@ pub fn plain_model(request: &SearchRequest, config: &Config) -> Result<Model> {
     let names = |words: &mut dyn Iterator<Item = &Word>| -> Vec<String> {
         words.filter(|word| !variant.unchecked.contains(&word.name)).map(|word| word.name.to_string()).collect()
     };
+    if let Some(word) = config.possible.iter().find(|word| !variant.unchecked.contains(&word.name)) {
+        return Err(Error::unsupported("only the embedded engine checks `_POSSIBLE`").at(&word.span));
+    }
     let sections = [
         ("SPECIFICATION", names(&mut config.specification.iter())),
         ("INIT", names(&mut config.init.iter())),
@@ -22,7 +25,7 @@ pub fn plain_model(request: &SearchRequest, config: &Config) -> Result<Model> {
         ("ACTION_CONSTRAINTS", names(&mut config.action_constraints.iter())),
         ("VIEW", names(&mut config.view.iter())),
         ("SYMMETRY", names(&mut config.symmetry.iter().filter(|_| request.symmetry.is_some()))),
-        ("POSTCONDITION", names(&mut config.postcondition.iter())),
+        ("POSTCONDITION", names(&mut config.postconditions.iter())),
     ];
     let name = &variant.places.module;
     let root = variant.spec.module(name).ok_or_else(|| Error::input(format!("the module `{name}` was not loaded")))?;

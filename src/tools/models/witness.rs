@@ -22,7 +22,7 @@ pub fn script_heading(
     folder: &Path,
 ) -> Result<String> {
     let variant = &witness.variants[0];
-    let mut text = model.heading(|path| files::relative(path, folder));
+    let mut text = model.with_environment(variant).heading(|path| files::relative(path, folder));
     let is_used = |library: &&std::path::PathBuf| {
         variant.spec.modules().iter().any(|module| module.file.path.starts_with(library))
     };

@@ -57,7 +57,7 @@ impl Engines {
 impl Checker {
     pub(super) fn run(&self, witness: &Witness, plan: &Arc<Plan>) -> Result<Run> {
         let (mut run, engine) = self.replay(witness, plan)?;
-        let mut engine = engine.or_else(|| VariantEngine::new(&plan.variant).ok());
+        let mut engine = engine.or_else(|| VariantEngine::for_plan(plan).ok());
         let coverage = engine.as_mut().map(|engine| Coverage::new(engine, &run));
         self.search(witness, &mut run, engine.as_mut(), coverage.as_ref())?;
         super::because::check(engine.as_mut(), &mut run)?;
@@ -75,9 +75,8 @@ impl Checker {
         let mut notes = Vec::new();
         // The embedded engine goes first: its errors come at once, and say more.
         if self.engines.choice != Choice::Tlc {
-            embedded = Some(
-                VariantEngine::new(&plan.variant).and_then(|new| engine.insert(new).replay(plan)).map_err(offer_tlc)?,
-            );
+            embedded =
+                Some(VariantEngine::for_plan(plan).and_then(|new| engine.insert(new).replay(plan)).map_err(offer_tlc)?);
         }
         // Where plain TLC will search the user's own model, a run of TLC for the initial states alone would add nothing.
         let is_left_to_search = plan.variant.is_model_check

@@ -70,6 +70,9 @@ impl Checker {
         let unsearched =
             |found| Findings { extent: Extent::Stopped, distinct: request.starts.len() as u64, found, met: Vec::new() };
         let mut findings = if is_settled {
+            if let Some((engine, (_, trace))) = engine.as_deref_mut().zip(at_start.first()) {
+                engine.evaluate_constraints(&request, &trace[0])?;
+            }
             unsearched(Vec::new())
         } else {
             attempt(&request, ".search", coverage, run, engine.as_deref_mut())?

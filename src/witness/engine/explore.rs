@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use ::search::{BreadthFirst, Check, Progress, Resumable, Search, Strategy, WorkerPool};
-use base::Result;
+use ::search::{BreadthFirst, Check, Extent, Progress, Resumable, Search, Strategy, WorkerPool};
+use base::{Error, Result};
 use eval::{At, Evaluator, Formula};
 use value::State;
 
@@ -38,6 +38,13 @@ impl VariantEngine {
         search.symmetry = request.symmetry.map(|symmetry| self.value(symmetry, At::default())).transpose()?;
         (search.deadlock, search.depth, search.budget) = (request.deadlock, request.depth, request.budget);
         formulas.first_level = request.steps_before + 1;
+        formulas.possibilities = self.possibilities(request)?;
+        formulas.in_order =
+            request.walks.is_none() && (!formulas.possibilities.is_empty() || request.depends_on_order()?);
+        if formulas.in_order && observer.checkpoint().is_some() {
+            let error = Error::input("--checkpoint cannot save a search that uses registers or its own statistics");
+            return Err(error.at(&variant.span).help("leave out --checkpoint"));
+        }
         let strategy: &dyn Strategy = request.walks.as_ref().map_or(&BreadthFirst, |simulation| simulation);
 
         let mut watcher = Watcher { variant, observer, watches: Vec::new() };
@@ -54,12 +61,31 @@ impl VariantEngine {
         let strategy = resumable.as_ref().map_or(strategy, |resumable| resumable);
         let searched = self.search(&formulas, &search, strategy, pool, &watcher)?;
         let fault = |check: Check| faults.iter().find(|(known, _)| *known == check).map(|(_, fault)| *fault);
+        let is_clean = searched.extent == Extent::Complete && searched.found.is_empty();
+        let after =
+            if is_clean { self.false_postconditions(request, &searched, formulas.in_order)? } else { Vec::new() };
         Ok(Findings {
             extent: searched.extent,
             distinct: searched.progress.distinct,
-            found: searched.found.into_iter().filter_map(|(check, trace)| Some((fault(check)?, trace))).collect(),
+            found: searched
+                .found
+                .into_iter()
+                .filter_map(|(check, trace)| Some((fault(check)?, trace)))
+                .chain(after)
+                .collect(),
             met: watcher.watches.iter().filter(|each| each.met.load(Relaxed)).map(|each| each.number).collect(),
         })
+    }
+
+    /// For their errors, which TLC meets before it checks that start.
+    pub fn evaluate_constraints(&mut self, request: &SearchRequest, start: &State) -> Result<()> {
+        self.set_steps(request.steps_before);
+        for constraint in &request.plan.variant.bounds.constraints {
+            if !self.truth(constraint, At::state(start))? {
+                break;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -6,6 +6,8 @@ mod checkpoint;
 mod configured;
 mod explore;
 pub mod hunt;
+mod ordered;
+mod postconditions;
 mod replay;
 mod stepping;
 mod system;
@@ -18,13 +20,13 @@ use ::search::{Search, SearchResult, Strategy, WorkerPool};
 pub use actions::{Action, ActionCall, Move, call_text};
 use base::Result;
 use eval::Reason;
-use eval::{At, Evaluator, Formula, Model};
+use eval::{At, Evaluator, Formula, Model, RunSettings, SimulationSettings};
 use rustc_hash::FxHashMap;
 use tla::Expr;
 use value::{State, Value};
 
 pub use self::system::{Observer, SearchFormulas};
-use crate::witness::plan::{Code, Part, Step, Term, Variant};
+use crate::witness::plan::{Code, Part, Plan, Step, Term, Variant, simulation};
 
 pub struct VariantEngine {
     pub variant: Arc<Variant>,
@@ -39,9 +41,23 @@ pub struct VariantEngine {
 
 impl VariantEngine {
     pub fn new(variant: &Arc<Variant>) -> Result<Self> {
-        let model = Model::new(variant.spec.clone(), &variant.bindings, variant.limits)?;
+        Self::for_run(variant, RunSettings { checks_deadlock: variant.config_checks_deadlock, simulation: None })
+    }
+
+    /// `TLCGet("config")` then describes the plan's search.
+    pub fn for_plan(plan: &Plan) -> Result<Self> {
+        let Some((explore, _)) = plan.search() else { return Self::new(&plan.variant) };
+        let simulation = simulation(explore);
+        let simulation =
+            simulation.map(|walks| SimulationSettings { depth: explore.depth, walks: walks.traces, seed: walks.rng });
+        Self::for_run(&plan.variant, RunSettings { checks_deadlock: plan.search_checks_deadlock(), simulation })
+    }
+
+    fn for_run(variant: &Arc<Variant>, settings: RunSettings) -> Result<Self> {
+        let model = Model::for_run(variant.spec.clone(), &variant.bindings, variant.limits, settings)?;
         model.check_assumptions().map_err(|error| error.label(&variant.span, "with these constants"))?;
-        let evaluator = Evaluator::new(&model);
+        let mut evaluator = Evaluator::new(&model);
+        evaluator.match_steps_by_value();
         Ok(Self {
             variant: variant.clone(),
             evaluator,
@@ -60,6 +76,9 @@ impl VariantEngine {
         pool: &WorkerPool,
         observer: &dyn Observer,
     ) -> Result<SearchResult> {
+        if formulas.in_order {
+            return self.search_in_order(formulas, search, (strategy, pool), observer);
+        }
         formulas.search((&self.model, &mut self.search_evaluators), search, strategy, pool, observer)
     }
 

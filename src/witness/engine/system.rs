@@ -11,6 +11,14 @@ use eval::temporal::{Atoms, Mark};
 use eval::{At, Evaluator, Formula, Model};
 use value::{State, Value};
 
+/// A predicate that must be true in some state or of some step.
+#[derive(Clone)]
+pub struct Possibility {
+    pub name: Value,
+    pub formula: Formula,
+    pub is_action: bool,
+}
+
 #[derive(Clone)]
 pub struct SearchFormulas {
     pub next: Formula,
@@ -24,6 +32,10 @@ pub struct SearchFormulas {
     pub atoms: Arc<Atoms>,
     /// `TLCGet("level")` in the states where the search starts.
     pub first_level: usize,
+    /// Whether an exhaustive search must keep to the order of TLC with one worker.
+    pub in_order: bool,
+    /// Only a search in order counts them.
+    pub possibilities: Vec<Possibility>,
 }
 
 /// Called from all workers at once. It also sees the states and steps that are checked but lie outside the constraints.
@@ -58,7 +70,18 @@ impl SearchFormulas {
     /// Checks nothing, and bounds nothing.
     pub fn new(next: Formula) -> Self {
         let (invariants, properties, constraints, action_constraints, atoms) = Default::default();
-        Self { next, invariants, properties, constraints, action_constraints, view: None, atoms, first_level: 1 }
+        Self {
+            next,
+            invariants,
+            properties,
+            constraints,
+            action_constraints,
+            view: None,
+            atoms,
+            first_level: 1,
+            in_order: false,
+            possibilities: Vec::new(),
+        }
     }
 
     /// `evaluators` is filled up to one for each worker, and can serve the next search of this model.

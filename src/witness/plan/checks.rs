@@ -23,6 +23,7 @@ pub struct Check {
     pub always: Option<Term>,
     /// `[A]_v`
     pub step: Option<Term>,
+    /// A postcondition. One that reads variables is from `_POSSIBLE`, and must have been true somewhere.
     pub after_search: Option<Term>,
 }
 
@@ -74,12 +75,18 @@ pub fn gather(
         }
         checks.push(check);
     }
-    for Word { name, span } in config.postcondition.iter().filter(|word| !unchecked.contains(&word.name)) {
+    let possible = config.possible.iter().map(|word| (word, Level::Action));
+    let after = config.postconditions.iter().map(|word| (word, Level::Constant)).chain(possible);
+    for (Word { name, span }, most) in after.filter(|(word, _)| !unchecked.contains(&word.name)) {
         if spec.lookup(name).is_none() {
             return Err(unknown("postcondition", name, span, spec));
         }
         let term = Term::new(spec, Code::of(span))?;
-        if spec.level(&term.expr) > Level::Constant {
+        if spec.level(&term.expr) == Level::Temporal {
+            let error = Error::input(format!("`{name}` is a temporal formula")).at(span);
+            return Err(error.help("name it under PROPERTIES"));
+        }
+        if spec.level(&term.expr) > most {
             let error = Error::input(format!("the postcondition `{name}` reads a variable")).at(span);
             return Err(error.help("it is evaluated after the search, where there is no state"));
         }

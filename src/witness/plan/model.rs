@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use base::{Error, Origin, Result, SourceFile};
-use tla::Config;
+use tla::{Config, Expr, ExprKind};
 
-use super::{LoadOptions, Witness};
+use super::{LoadOptions, Variant, Witness};
 use crate::witness::script::relocate::{quoted, quoted_text};
 
 #[derive(Clone, Debug)]
@@ -35,6 +35,35 @@ impl ModelFiles {
 
     /// `search` is the `explore` line. Errors point at the cfg, since no user wrote the script.
     pub fn load(&self, search: &str, options: &LoadOptions) -> Result<Witness> {
+        let witness = self.load_as_given(search, options)?;
+        let model = self.with_environment(&witness.variants[0]);
+        if model.env.len() == self.env.len() { Ok(witness) } else { model.load_as_given(search, options) }
+    }
+
+    /// As for TLC, `IOEnv` has the process's environment. Only the names that the spec mentions are taken, so that no
+    /// other variable can reach a report.
+    pub fn with_environment(&self, variant: &Variant) -> Self {
+        let (mut strings, mut reads_environment, mut model) = (Vec::new(), false, self.clone());
+        variant.uses(|expr: &Expr| {
+            match &*expr.kind {
+                ExprKind::Str(text) => strings.push(text.clone()),
+                ExprKind::Apply(reference, _) => reads_environment |= &*reference.symbol.name == "IOEnv",
+                _ => {}
+            }
+            false
+        });
+        let is_in_config =
+            |name: &str| variant.bindings.iter().any(|binding| binding.to_string().contains(&format!("\"{name}\"")));
+        let is_wanted = |name: &str| {
+            (strings.iter().any(|text| **text == *name) || is_in_config(name))
+                && self.env.iter().all(|(given, _)| given != name)
+        };
+        let environment = variant.spec.host().environment().into_iter();
+        model.env.extend(environment.filter(|(name, _)| reads_environment && is_wanted(name)));
+        model
+    }
+
+    fn load_as_given(&self, search: &str, options: &LoadOptions) -> Result<Witness> {
         if !options.host.is_file(&self.spec) {
             return Err(Error::input(format!("there is no module at {}", self.spec.display())));
         }

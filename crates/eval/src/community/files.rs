@@ -43,7 +43,23 @@ fn csv_text(call: &Call, argument: usize) -> Result<String> {
     Ok(String::new())
 }
 
-/// TLC is normally run in the spec's folder, so a relative path starts there.
+/// For TLC a relative path starts at the working folder, and a spec may expect that to be its own or one above it.
 fn path(call: &Call, argument: usize) -> Result<PathBuf> {
-    Ok(call.folder().join(call.text(argument)?))
+    let (text, host) = (call.text(argument)?, call.host());
+    let (as_written, beside) = (PathBuf::from(text), call.folder().join(text));
+    match (host.exists(&as_written), host.exists(&beside)) {
+        (true, false) => Ok(as_written),
+        (true, true) if host.environment().iter().any(|(_, value)| value == text) => Ok(as_written),
+        (true, true) if host.canonical(&as_written) != host.canonical(&beside) => {
+            let message = format!("{text} is both in the working folder and beside the spec");
+            Err(Error::input(message).help("run the command in the spec's folder, or give an absolute path"))
+        }
+        (_, true) => Ok(beside),
+        (false, false) => {
+            // Only a path that leads back to the spec's folder is known to start above it.
+            let folder = host.canonical(&call.folder().join("."));
+            let leads_back = as_written.parent().is_some_and(|parent| folder.ends_with(parent));
+            Ok(as_written.file_name().filter(|_| leads_back).map_or(beside, |name| call.folder().join(name)))
+        }
+    }
 }

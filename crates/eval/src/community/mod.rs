@@ -3,11 +3,13 @@
 //! Where an override and its TLA+ body differ, as in the order of a fold, these follow the override, which is what users
 //! normally run. The rest of each module is evaluated from its source.
 
+mod clocks;
 mod files;
 mod folds;
 mod graphs;
 mod json;
 mod numbers;
+mod originals;
 mod sequences;
 mod sets;
 #[cfg(test)]
@@ -15,6 +17,7 @@ mod sets;
 mod tests;
 
 use base::{Error, Result};
+pub use originals::{is_original, override_digest};
 use value::Value;
 
 use super::{Call, Native};
@@ -71,6 +74,7 @@ pub fn find(module: &str, name: &str) -> Option<Native> {
         ("SequencesExt", "SetToSeq") => sets::to_sequence,
         ("SequencesExt", "SetToSeqs") => sets::to_sequences,
         ("SequencesExt", "Suffixes") => sequences::suffixes,
+        ("VectorClocks", "CausalOrder") => clocks::causal_order,
         ("IOUtils", "IOExec" | "IOEnvExec" | "IOExecTemplate" | "IOEnvExecTemplate") => {
             |call| refuse(call, "runs a command, which a spec may not do here")
         }
@@ -81,8 +85,9 @@ pub fn find(module: &str, name: &str) -> Option<Native> {
         ("IOUtils", "IODeserialize" | "Deserialize")
         | ("GraphViz", "DotDiGraph")
         | ("Statistics", "ChiSquare")
-        | ("SVG", "SVGElemToString" | "NodeOfRingNetwork" | "NodesOfDirectedMultiGraph" | "PointOnLine")
-        | ("VectorClocks", "CausalOrder") => |call| refuse(call, "is not supported by the embedded engine"),
+        | ("SVG", "SVGElemToString" | "NodeOfRingNetwork" | "NodesOfDirectedMultiGraph" | "PointOnLine") => {
+            |call| refuse(call, "is not supported by the embedded engine")
+        }
         _ => return None,
     })
 }

@@ -4,8 +4,8 @@ use value::Value;
 
 use crate::{At, Evaluator, Model};
 
-/// A native is chosen by the names of its module and definition, so the bodies do not matter.
-const MODULES: [(&str, &str); 10] = [
+/// Each gets the placeholder body, which asks for the native of its name.
+const MODULES: [(&str, &str); 11] = [
     ("BagsExt", "FoldBag(o(_, _), a, b)"),
     ("Bitwise", "Not(a); shiftR(a, b); Xor(a, b, c, d)"),
     ("Combinatorics", "choose(a, b)"),
@@ -14,6 +14,7 @@ const MODULES: [(&str, &str); 10] = [
     ("Functions", "AntiFunction(a); IsInjective(a); FoldFunctionOnSet(o(_, _), a, b, c)"),
     ("Graphs", "SimplePath(a); AreConnectedIn(a, b, c); IsStronglyConnected(a)"),
     ("IOUtils", "atoi(a); IOEnv; IOExec(a)"),
+    ("VectorClocks", "CausalOrder(a, c(_), n(_), d(_))"),
     ("Json", "ToJson(a); ndJsonDeserialize(a); JsonSerialize(a, b)"),
     (
         "SequencesExt",
@@ -26,7 +27,8 @@ const MODULES: [(&str, &str); 10] = [
 fn evaluator() -> impl Fn(&str) -> Result<Value> {
     let folder = tempfile::tempdir().unwrap();
     for (name, heads) in MODULES {
-        let definitions: Vec<String> = heads.split("; ").map(|head| format!("{head} == FALSE")).collect();
+        let definitions: Vec<String> =
+            heads.split("; ").map(|head| format!("{head} == CHOOSE native : FALSE")).collect();
         let text = format!("---- MODULE {name} ----\n{}\n====", definitions.join("\n"));
         std::fs::write(folder.path().join(format!("{name}.tla")), text).unwrap();
     }
@@ -99,4 +101,16 @@ fn side_effects_and_bad_arguments_are_refused_by_name() {
     for too_large in ["SetToSeqs(1..30)", "kSubset(40, 1..80)", "AllSubSeqs([n \\in 1..70 |-> n])"] {
         assert_eq!(evaluate(too_large).unwrap_err().kind(), ErrorKind::NoVerdict);
     }
+}
+
+#[test]
+fn a_log_is_sorted_by_its_clocks() {
+    let sorted = |log: &str| {
+        let entries = format!(r"[i \in DOMAIN {log} |-> [node |-> {log}[i][1], clock |-> {log}[i][2]]]");
+        evaluator()(&format!("CausalOrder({entries}, LAMBDA e : e.clock, LAMBDA e : e.node, LAMBDA c : DOMAIN c)"))
+    };
+    let log = sorted("<< <<1, <<2, 2>> >>, <<2, <<1, 2>> >>, <<2, <<0, 1>> >>, <<1, <<1, 0>> >> >>").unwrap();
+    let clocks = log.as_tuple().unwrap().iter().map(|entry| entry.field("clock").unwrap().to_string());
+    assert_eq!(Vec::from_iter(clocks), ["<<1, 0>>", "<<0, 1>>", "<<1, 2>>", "<<2, 2>>"]);
+    assert!(sorted("<< <<1, <<1, 1>> >> >>").unwrap_err().message().contains("cannot come before"));
 }

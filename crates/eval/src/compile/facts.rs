@@ -11,7 +11,8 @@ pub fn of(op: &Op) -> Facts {
     op.each_operand(&mut |operand| facts = facts.with(operand.facts));
     facts.level = match op {
         Op::Variable(_) => Level::State,
-        Op::Enabled(_) if facts.level < Level::Temporal => Level::State,
+        Op::Substituted(..) => facts.level.max(Level::State),
+        Op::Enabled(_) | Op::EnabledIn(..) if facts.level < Level::Temporal => Level::State,
         Op::Primed(_) | Op::Prime(_) | Op::Unchanged(_) | Op::Kept(_) | Op::Compose(_) => {
             facts.level.max(Level::Action)
         }
@@ -20,8 +21,12 @@ pub fn of(op: &Op) -> Facts {
     if let Op::Variable(variable) | Op::Primed(variable) = op {
         facts.reads |= Facts::bit(*variable);
     }
+    if let Op::Substituted(..) = op {
+        // Even a constant has another value in the next state, where no result may be looked up.
+        facts.reads |= u64::from(facts.reads == 0);
+    }
     facts.costly |= super::sites::is_loop(op);
-    facts.shifts |= matches!(op, Op::Prime(_) | Op::Unchanged(_) | Op::Enabled(_) | Op::Compose(_));
+    facts.shifts |= matches!(op, Op::Prime(_) | Op::Unchanged(_) | Op::Enabled(_) | Op::EnabledIn(..) | Op::Compose(_));
     (facts.assigns, facts.branches) = (own_assigns(op), matches!(op, Op::Or(_) | Op::Exists(_)));
     each_subformula(op, &mut |part| {
         facts.assigns |= part.facts.assigns;
@@ -49,7 +54,7 @@ fn shape(op: &Op) -> Shape {
     let rule_if = |node: &Node| if node.facts.shape == Shape::Rule { Shape::Rule } else { Shape::Plain };
     match op {
         Op::Literal(value) if value.kind() == Kind::Symbolic => Shape::Rule,
-        Op::Variable(_) => Shape::Variable,
+        Op::Variable(_) | Op::Substituted(..) => Shape::Variable,
         Op::Primed(_) => Shape::Primed,
         Op::Prime(inner) if matches!(inner.facts.shape, Shape::Variable | Shape::Parameter) => Shape::Primed,
         Op::Let(_, body) | Op::Lambda(_, body) => body.facts.shape,

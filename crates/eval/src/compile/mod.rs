@@ -203,7 +203,8 @@ impl<'a> Compiler<'a> {
             return node;
         }
         let shape = if node.facts.shape == Shape::Parameter { Shape::Plain } else { node.facts.shape };
-        let (facts, span) = (Facts { shape, is_path: true, ..Facts::CONSTANT }, node.span.clone());
+        let (facts, span) =
+            (Facts { shape, is_path: true, branches: node.facts.branches, ..Facts::CONSTANT }, node.span.clone());
         Node { op: Op::Constant(Arc::new(Constant { node, value: OnceLock::new() })), site: None, facts, span }
     }
 
@@ -227,7 +228,10 @@ impl<'a> Compiler<'a> {
             (Unary::Prime, _) => Op::Prime(Box::new(operand)),
             (Unary::Unchanged, _) if only_variables(&operand, &mut variables, 0) => Op::Kept(variables.into()),
             (Unary::Unchanged, _) => Op::Unchanged(Box::new(operand)),
-            (Unary::Enabled, _) => Op::Enabled(Box::new(operand)),
+            (Unary::Enabled, _) => match self.library.own_variables(self.body.scope) {
+                Some(variables) => Op::EnabledIn(variables, Box::new(operand)),
+                None => Op::Enabled(Box::new(operand)),
+            },
             (Unary::Subsets, _) => Op::Rule(Form::Subsets, [operand].into()),
             (Unary::Union, _) => Op::Union(Box::new(operand)),
             (Unary::Domain, _) => Op::Domain(Box::new(operand)),

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use base::{Error, Result, Span};
 use rustc_hash::FxHashMap;
-use tla::{Definition, Expr, ExprKind, Hop, Instance, Level, Reference, Symbol, SymbolId, SymbolKind};
+use tla::{Definition, Expr, ExprKind, Hop, Instance, Level, Reference, Spec, Symbol, SymbolId, SymbolKind, Unary};
 use value::Value;
 
 use super::bindings::Replacement;
@@ -16,7 +16,7 @@ use super::sites::Mention;
 use super::{Body, Compiler, PASSED, facts};
 use crate::memo::Site;
 use crate::natives;
-use crate::node::{Facts, Node, Op, Procedure, Shape};
+use crate::node::{Facts, InstanceVariables, Node, Op, Procedure, Shape};
 
 /// The position of a scope in the library, plus one.
 pub type ScopeId = usize;
@@ -26,7 +26,8 @@ pub const ROOT: ScopeId = 0;
 #[derive(Default)]
 pub struct Library {
     scopes: Vec<Scope>,
-    scope_ids: FxHashMap<(ScopeId, SymbolId), ScopeId>,
+    /// By parent and instance. One with variables of its own is also told apart by the name that leads into it.
+    scope_ids: FxHashMap<(ScopeId, SymbolId, Option<SymbolId>), ScopeId>,
     procedures: FxHashMap<Key, CompiledProcedure>,
     /// The procedures whose facts are not final, oldest first.
     unsettled: Vec<Key>,
@@ -42,6 +43,10 @@ struct Scope {
     parent: ScopeId,
     instance: Arc<Instance>,
     lifted: Arc<[Arc<Symbol>]>,
+    /// Whether each of its variables stands for a different variable of the root.
+    only_renames: bool,
+    /// Whether an `ENABLED` in it must tell its variables from what stands for them.
+    has_own_variables: bool,
 }
 
 struct CompiledProcedure {
@@ -62,6 +67,11 @@ struct Use<'e> {
 impl Library {
     fn scope(&self, id: ScopeId) -> Option<&Scope> {
         self.scopes.get(id.checked_sub(1)?)
+    }
+
+    pub(super) fn own_variables(&self, id: ScopeId) -> Option<InstanceVariables> {
+        let scope = self.scope(id).filter(|scope| scope.has_own_variables)?;
+        Some(InstanceVariables { scope: id as u32, count: scope.instance.substitutions.len() as u32 })
     }
 
     fn lifted(&self, id: ScopeId) -> Arc<[Arc<Symbol>]> {
@@ -111,13 +121,19 @@ impl Compiler<'_> {
         self.check_stack(span)?;
         let symbol = &reference.symbol;
         for hop in &reference.through {
-            scope = self.inside(scope, &hop.instance);
+            scope = self.inside(scope, &hop.instance, symbol);
         }
         let site = Use { through: &reference.through, arguments, span };
         if symbol.kind != SymbolKind::Definition {
             while let Some(Scope { parent, instance, .. }) = self.library.scope(scope) {
-                if let Some((_, expr)) = instance.substitutions.iter().find(|(declared, _)| declared.id == symbol.id) {
-                    return self.substituted(scope, *parent, symbol, &expr.clone(), site);
+                if let Some(at) = instance.substitutions.iter().position(|(declared, _)| declared.id == symbol.id) {
+                    let node = self.substituted(scope, *parent, symbol, &instance.substitutions[at].1.clone(), site)?;
+                    return Ok(
+                        match self.library.own_variables(scope).filter(|_| symbol.kind == SymbolKind::Variable) {
+                            Some(variables) => self.node(Op::Substituted(variables, at as u32, Box::new(node)), span),
+                            None => node,
+                        },
+                    );
                 }
                 scope = *parent;
             }
@@ -147,8 +163,9 @@ impl Compiler<'_> {
         let Some(definition) = spec.definition(symbol) else {
             return Ok(self.node(Op::Fail(super::bindings::unbound(symbol).at(site.span)), site.span));
         };
-        if let Some(native) = natives::find(definition) {
-            if native.has_effects(symbol) {
+        if let Some(native) = natives::find(spec, definition) {
+            let native = native.given(symbol, site.arguments);
+            if native.has_effects() {
                 self.model.note_effects();
             }
             let op = native.applied(symbol, self.all(site.arguments)?, site.span);
@@ -245,18 +262,23 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn inside(&mut self, parent: ScopeId, instance: &Arc<Instance>) -> ScopeId {
+    fn inside(&mut self, parent: ScopeId, instance: &Arc<Instance>, entry: &Symbol) -> ScopeId {
         if instance.substitutions.is_empty() {
             return parent;
         }
-        if let Some(&known) = self.library.scope_ids.get(&(parent, instance.id)) {
+        let keys = [None, Some(entry.id)].map(|entry| (parent, instance.id, entry));
+        if let Some(&known) = keys.iter().find_map(|key| self.library.scope_ids.get(key)) {
             return known;
         }
         let mut lifted = self.library.lifted(parent).to_vec();
         lifted.extend(instance.parameters.iter().cloned());
         instance.substitutions.iter().for_each(|(_, expr)| self.capture(expr, &mut lifted));
-        self.library.scopes.push(Scope { parent, instance: Arc::clone(instance), lifted: lifted.into() });
-        self.library.scope_ids.insert((parent, instance.id), self.library.scopes.len());
+        let only_renames = renames(instance) && self.library.scope(parent).is_none_or(|outer| outer.only_renames);
+        let has_own_variables = !only_renames && mentions_enabled(self.model.spec(), &instance.module);
+        let (instance, lifted) = (Arc::clone(instance), lifted.into());
+        // In `I!Op(I!A)`, an `ENABLED` in `Op` does not bind the variables of `A`, which are already substituted.
+        self.library.scope_ids.insert(keys[usize::from(has_own_variables)], self.library.scopes.len() + 1);
+        self.library.scopes.push(Scope { parent, instance, lifted, only_renames, has_own_variables });
         self.library.scopes.len()
     }
 
@@ -273,6 +295,33 @@ impl Compiler<'_> {
         }
         expr.each_child(|child| self.capture(child, captured));
     }
+}
+
+/// Whether each variable of the instance stands for a different variable.
+fn renames(instance: &Instance) -> bool {
+    let mut taken = Vec::new();
+    let mut variables = instance.substitutions.iter().filter(|(declared, _)| declared.kind == SymbolKind::Variable);
+    variables.all(|(_, expr)| match &*expr.kind {
+        ExprKind::Apply(Reference { symbol, .. }, _) if symbol.kind == SymbolKind::Variable => {
+            let is_new = !taken.contains(&symbol.id);
+            taken.push(symbol.id);
+            is_new
+        }
+        _ => false,
+    })
+}
+
+/// In the module, or in one that it extends.
+fn mentions_enabled(spec: &Spec, module: &str) -> bool {
+    fn is_in(expr: &Expr) -> bool {
+        let mut found = matches!(*expr.kind, ExprKind::Unary(Unary::Enabled, _));
+        expr.each_child(|child| found = found || is_in(child));
+        found
+    }
+    spec.module(module).is_some_and(|module| {
+        module.definitions().iter().any(|definition| is_in(&definition.body))
+            || module.extends.iter().any(|base| mentions_enabled(spec, base))
+    })
 }
 
 /// `Op` as `LAMBDA a, b : Op(a, b)`.

@@ -20,7 +20,7 @@ pub struct Mention {
 pub fn is_loop(op: &Op) -> bool {
     match op {
         Op::Exists(_) | Op::Forall(_) | Op::Choose(_) | Op::Filter(_) | Op::Map(_) | Op::Function(_) => true,
-        Op::Subset(_) | Op::Enabled(_) | Op::Union(_) => true,
+        Op::Subset(_) | Op::Enabled(_) | Op::EnabledIn(..) | Op::Union(_) => true,
         Op::In(sides) => sides[1].facts.shape == Shape::Rule && !matches!(sides[1].op, Op::Literal(_)),
         Op::Rule(form, _) => *form != value::Form::Interval,
         Op::Native(_, arguments) => arguments.iter().any(|argument| matches!(argument.op, Op::Lambda(..))),

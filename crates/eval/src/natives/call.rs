@@ -1,5 +1,6 @@
 //! What a native operator sees of its application.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
@@ -22,6 +23,7 @@ pub struct Call<'a> {
     pub(super) arguments: &'a [Node],
     pub(super) env: &'a Env<'a>,
     name: &'a str,
+    applications: Cell<u32>,
 }
 
 /// The members of a listed set, or the items of a sequence.
@@ -40,7 +42,7 @@ impl<'a> Call<'a> {
         env: &Env,
     ) -> Result<CowValue<'static>> {
         context.count_work(1);
-        let call = Call { context, arguments, env, name: &builtin.name };
+        let call = Call { context, arguments, env, name: &builtin.name, applications: Cell::new(0) };
         (builtin.run)(&call).map(CowValue::from).map_err(|error| node.on_stack(error))
     }
 
@@ -60,7 +62,7 @@ impl<'a> Call<'a> {
         self.context.model.data_files.lock().insert(path, file);
     }
 
-    /// Where relative paths start: the folder of the spec that the user wrote.
+    /// The folder of the spec that the user wrote.
     pub fn folder(&self) -> &Path {
         let spec = self.context.model.spec();
         let extended = spec.root().extends.iter().filter_map(|name| spec.module(name)).map(|module| &**module);
@@ -109,7 +111,14 @@ impl<'a> Call<'a> {
 
     /// Applies an argument that is an operator.
     pub fn apply(&self, argument: usize, operands: &[&Value]) -> Result<Value> {
-        self.inside(argument, operands, |body, env| self.context.value(body, env))
+        /// A fold may nest its result once more each time.
+        const BETWEEN_CHECKS: u32 = 1024;
+        let result = self.inside(argument, operands, |body, env| self.context.value(body, env))?;
+        self.applications.set(self.applications.get().wrapping_add(1));
+        if self.applications.get().is_multiple_of(BETWEEN_CHECKS) {
+            self.context.model.check_parts(&result, "a value")?;
+        }
+        Ok(result)
     }
 
     /// Applies an argument that is a predicate.

@@ -1,14 +1,15 @@
-//! The operators that are written in Rust. As in TLC, they go by the names of their module and definition.
+//! The operators that are written in Rust. As in TLC, those of the standard modules go by their names alone.
 
 mod bags;
 mod call;
 mod random;
+mod registers;
 mod sequences;
 mod tlc;
 
 use base::{Error, Result, Span};
 pub use call::{Call, Native};
-use tla::{Definition, Level, Symbol};
+use tla::{Definition, Expr, ExprKind, Level, Spec, Symbol};
 use value::{Form, Kind, Value};
 
 use super::community;
@@ -23,13 +24,15 @@ pub enum Intrinsic {
     Random(Native),
     /// Depends on more than its arguments and the state.
     Volatile(Native),
+    /// Depends on the order of the search, or makes other evaluations depend on it.
+    Ordered(Native),
     Set(Form),
     Compare(Relation),
     Arithmetic(Arithmetic),
     Refused,
 }
 
-pub fn find(definition: &Definition) -> Option<Intrinsic> {
+pub fn find(spec: &Spec, definition: &Definition) -> Option<Intrinsic> {
     let (module, name) = (&*definition.symbol.module, &*definition.symbol.name);
     let standard = match module {
         "Naturals" | "Integers" | "Reals" => numbers(name),
@@ -40,12 +43,37 @@ pub fn find(definition: &Definition) -> Option<Intrinsic> {
         "Bags" => bags::find(name).map(Intrinsic::Pure),
         "TLC" | "TLCExt" => tlc::find(name),
         "Randomization" => random::find(name),
-        _ => community::find(module, name).map(Intrinsic::Pure),
+        _ => {
+            let is_known =
+                |_: &Native| definition.body.span.text() == PLACEHOLDER || community::is_original(spec, definition);
+            community::find(module, name).filter(is_known).map(Intrinsic::Pure)
+        }
     };
     standard.or_else(|| (definition.body.span.text() == PLACEHOLDER).then_some(Intrinsic::Refused))
 }
 
+/// Whether this applies an operator that sets a register or reads the search's statistics, so that the order of a search
+/// matters.
+pub fn depends_on_order(expr: &Expr) -> bool {
+    let (ExprKind::Apply(reference, _) | ExprKind::Operator(reference)) = &*expr.kind else { return false };
+    let arguments = if let ExprKind::Apply(_, arguments) = &*expr.kind { &arguments[..] } else { &[] };
+    let symbol = &reference.symbol;
+    let native = matches!(&*symbol.module, "TLC" | "TLCExt").then(|| tlc::find(&symbol.name)).flatten();
+    matches!(native.map(|native| native.given(symbol, arguments)), Some(Intrinsic::Ordered(_)))
+}
+
 impl Intrinsic {
+    /// What `TLCGet` depends on follows from the name that it is given.
+    pub fn given(self, symbol: &Symbol, arguments: &[Expr]) -> Self {
+        let (Self::Ordered(run), "TLCGet", [name]) = (self, &*symbol.name, arguments) else { return self };
+        match &*name.kind {
+            ExprKind::Str(name) if &**name == "config" => Self::Pure(run),
+            ExprKind::Str(name) if !registers::STATISTICS.contains(&&**name) => Self::Volatile(run),
+            ExprKind::Int(_) => Self::Volatile(run),
+            _ => self,
+        }
+    }
+
     pub fn applied(self, symbol: &Symbol, arguments: Box<[Node]>, span: &Span) -> Op {
         let refused = || {
             let message =
@@ -53,7 +81,7 @@ impl Intrinsic {
             Op::Fail(Error::unsupported(message).at(span).help("TLC may have it: use --engine tlc"))
         };
         match self {
-            Self::Pure(run) | Self::Random(run) | Self::Volatile(run) => {
+            Self::Pure(run) | Self::Random(run) | Self::Volatile(run) | Self::Ordered(run) => {
                 Op::Native(Builtin { name: symbol.name.clone(), run }, arguments)
             }
             Self::Set(form) if arguments.is_empty() => Op::Literal(Value::set_of(form, &[], 0)),
@@ -69,12 +97,13 @@ impl Intrinsic {
     }
 
     /// Whether to evaluate it changes what later evaluations give.
-    pub fn has_effects(self, symbol: &Symbol) -> bool {
-        matches!(self, Self::Random(_) | Self::Volatile(_)) && !matches!(&*symbol.name, "TLCGet" | "TLCGetOrDefault")
+    pub fn has_effects(self) -> bool {
+        matches!(self, Self::Random(_) | Self::Ordered(_))
     }
 
     pub fn facts(self) -> Facts {
-        let level = if matches!(self, Self::Volatile(_)) { Level::Temporal } else { Level::Constant };
+        let level =
+            if matches!(self, Self::Volatile(_) | Self::Ordered(_)) { Level::Temporal } else { Level::Constant };
         Facts { level, random: matches!(self, Self::Random(_)), ..Facts::CONSTANT }
     }
 }

@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering;
 
-use base::{Error, Result};
+use base::{Error, ErrorKind, Result};
 use smallvec::SmallVec;
 use value::{Form, Value, View};
 
-use super::Intrinsic::{self, Pure, Random, Refused, Set, Volatile};
-use super::{Call, random};
-use crate::context::{Side, shown};
+use super::Intrinsic::{self, Ordered, Pure, Random, Refused, Set, Volatile};
+use super::{Call, random, registers};
+use crate::context::shown;
 use crate::tlc_order::TlcOrder;
 
 pub fn find(name: &str) -> Option<Intrinsic> {
@@ -25,15 +25,18 @@ pub fn find(name: &str) -> Option<Intrinsic> {
         "TLCModelValue" => Pure(|call| Ok(Value::model(call.text(0)?))),
         "Any" => Set(Form::Anything),
         "RandomElement" => Random(random::element),
-        "TLCGet" => Volatile(get),
-        "TLCSet" => Volatile(|call| set(call, call.value(1)?).map(|()| Value::TRUE)),
-        "TLCGetOrDefault" => Volatile(|call| register(call)?.map_or_else(|| call.value(1), Ok)),
-        "TLCGetAndSet" => Volatile(|call| {
-            let old = register(call)?.map_or_else(|| call.value(3), Ok)?;
-            set(call, call.apply(1, &[&old, &call.value(2)?])?).map(|()| old)
-        }),
-        "JavaTime" | "AssertError" | "Trace" | "CounterExample" | "ToTrace" | "TLCDefer" | "PickSuccessor"
-        | "TLCFP" | "TLCEvalDefinition" => Refused,
+        "TLCGet" => Ordered(registers::get),
+        "TLCSet" => Ordered(registers::set),
+        "TLCGetOrDefault" => Volatile(registers::get_or_default),
+        "TLCGetAndSet" => Ordered(registers::get_and_set),
+        "TLCCache" => Pure(registers::cache),
+        "Trace" => Ordered(registers::trace),
+        "AssertError" => Pure(fails),
+        // A postcondition is evaluated only after a search that found nothing.
+        "CounterExample" => Pure(|_| Ok(Value::record([("action", Value::set([])), ("state", Value::set([]))]))),
+        "TLCFP" => Pure(|call| Ok(Value::int(call.held(0)?.fingerprint() as i32))),
+        "ToTrace" => Pure(to_trace),
+        "JavaTime" | "TLCDefer" | "PickSuccessor" | "TLCEvalDefinition" => Refused,
         _ => return None,
     })
 }
@@ -44,6 +47,25 @@ fn assert(call: &Call) -> Result<Value> {
     } else {
         Err(Error::input(format!("assertion failed: {}", shown(&call.value(1)?))))
     }
+}
+
+/// `AssertError(message, expression)`. The message is in TLC's words, and is not compared with ours.
+fn fails(call: &Call) -> Result<Value> {
+    match call.held(1) {
+        Err(error) if error.kind() == ErrorKind::BadInput => Ok(Value::TRUE),
+        other => other.map(|_| Value::FALSE),
+    }
+}
+
+/// The states of a `CounterExample`, each of which is a pair of its position and itself.
+fn to_trace(call: &Call) -> Result<Value> {
+    let example = call.value(0)?;
+    let state = |pair: &Value| pair.as_tuple()?.get(1).cloned();
+    let states = example
+        .field("state")
+        .and_then(Value::as_set)
+        .and_then(|pairs| pairs.iter().map(state).collect::<Option<Vec<_>>>());
+    states.map(Value::tuple).ok_or_else(|| call.wrong("a counterexample", &example))
 }
 
 fn merge(call: &Call) -> Result<Value> {
@@ -89,43 +111,6 @@ fn sort(call: &Call) -> Result<Value> {
         }
     }
     Ok(Value::tuple(items))
-}
-
-fn register_name(call: &Call) -> Result<Value> {
-    let name = call.value(0)?;
-    match name.view() {
-        View::Int(0..) => Ok(name),
-        View::Str(_) => Err(Error::unsupported(format!("the embedded engine does not have `{}({name})`", call.name()))),
-        _ => Err(call.wrong("a natural number or a string", &name)),
-    }
-}
-
-fn register(call: &Call) -> Result<Option<Value>> {
-    let name = register_name(call)?;
-    let own = call.context.thread.registers.borrow().get(&name).cloned();
-    Ok(own.or_else(|| call.context.model.registers.lock().get(&name).cloned()))
-}
-
-fn get(call: &Call) -> Result<Value> {
-    let name = call.value(0)?;
-    match name.as_str() {
-        Some("level") => return super::integer(call.context.thread.level as i64),
-        // The switch by which TLC evaluates `\cdot`, as this engine always does.
-        Some("-Dtlc2.tool.impl.Tool.cdot") => return Ok(Value::string("true")),
-        _ => {}
-    }
-    register(call)?
-        .ok_or_else(|| Error::input(format!("`TLCGet({name})` is read before `TLCSet` has given it a value")))
-}
-
-/// As in TLC, each worker has its own registers, which start as the assumptions and the initial predicate left them.
-fn set(call: &Call, value: Value) -> Result<()> {
-    let name = register_name(call)?;
-    match call.context.now {
-        Side::Whole(_) => call.context.thread.registers.borrow_mut().insert(name, value),
-        _ => call.context.model.registers.lock().insert(name, value),
-    };
-    Ok(())
 }
 
 /// Our text of a value, with members and fields in TLC's order.

@@ -4,6 +4,7 @@ mod actions;
 mod expressions;
 mod modules;
 mod reasons;
+mod semantics;
 
 use std::sync::Arc;
 

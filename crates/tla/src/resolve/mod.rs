@@ -75,13 +75,30 @@ struct Resolver<'a> {
     functions: Vec<(SymbolId, bool)>,
     /// Those met in the current unit.
     labels: Vec<Label>,
+    /// The definitions that were made of parts of others.
+    parts: Vec<Arc<Definition>>,
+    is_in_module: bool,
     in_update: bool,
 }
 
 impl<'a> Resolver<'a> {
     fn new(file: &'a Arc<SourceFile>, module: Name, outer: &'a [&'a Scope], modules: Vec<Arc<Module>>) -> Self {
-        let (scope, instances, facts, promised, functions, labels) = Default::default();
-        Self { file, module, outer, scope, modules, instances, facts, promised, functions, labels, in_update: false }
+        let (scope, instances, facts, promised, functions, labels, parts) = Default::default();
+        Self {
+            file,
+            module,
+            outer,
+            scope,
+            modules,
+            instances,
+            facts,
+            promised,
+            functions,
+            labels,
+            parts,
+            is_in_module: false,
+            in_update: false,
+        }
     }
 
     fn span(&self, node: &Node) -> Span {

@@ -1,7 +1,7 @@
 //! `Name!2!1`, `Name(a)!label` and `Name!(a)`, which pick out a part of a definition.
 //!
-//! The part is wrapped in a `LET` for the names that are bound around it. Those that get no argument become the
-//! parameters of a `LAMBDA`.
+//! The names that are bound around the part get their arguments through a `LET`. Behind an instance, the part becomes a
+//! definition with those names as parameters. Names that get no argument become the parameters of a `LAMBDA`.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use base::{Error, Name, Result};
 use super::names::{count, name_and_arguments};
 use super::{Meaning, Resolver};
 use crate::syntax::{Kind, Node};
-use crate::{Binder, Definition, Expr, ExprKind, Symbol};
+use crate::{Binder, Definition, Expr, ExprKind, Hop, Module, Reference, Symbol, SymbolKind, levels};
 
 pub struct Label {
     name: Name,
@@ -22,7 +22,11 @@ struct Selection {
     expr: Expr,
     /// Outermost first.
     lets: Vec<Vec<Arc<Definition>>>,
+    /// Each with its argument.
+    bound: Vec<(Arc<Symbol>, Expr)>,
     parameters: Vec<Arc<Symbol>>,
+    through: Vec<Hop>,
+    module: Name,
 }
 
 impl Resolver<'_> {
@@ -37,9 +41,9 @@ impl Resolver<'_> {
         Ok(expr)
     }
 
-    /// An operator with so many parameters, or an expression. A part behind an instance is read but not supported.
+    /// An operator with so many parameters, or an expression.
     pub(super) fn subexpression(&mut self, path: &Node, arity: usize) -> Result<Expr> {
-        let Some(Selection { expr, lets, parameters }) = self.select(path)? else {
+        let Some(Selection { expr, lets, bound, parameters, through, module }) = self.select(path)? else {
             let unsupported = self.at(path, ExprKind::Unsupported("this reference to a subexpression"));
             let parameters = (0..arity).map(|_| Symbol::parameter("_", &unsupported.span)).collect();
             return Ok(if arity == 0 { unsupported } else { self.at(path, ExprKind::Lambda(parameters, unsupported)) });
@@ -49,16 +53,59 @@ impl Resolver<'_> {
             return Err(Error::input(message).at(&self.span(path)));
         }
         let expr = lets.into_iter().rfold(expr, |body, definitions| self.at(path, ExprKind::Let(definitions, body)));
+        let expr = if through.is_empty() {
+            let definition = |(symbol, body): (_, Expr)| definition(symbol, Vec::new(), body);
+            if bound.is_empty() {
+                expr
+            } else {
+                self.at(path, ExprKind::Let(bound.into_iter().map(definition).collect(), expr))
+            }
+        } else {
+            let (symbols, arguments): (Vec<_>, Vec<_>) = bound.into_iter().unzip();
+            let arities = symbols.iter().map(|symbol| symbol.parameters.len()).collect();
+            let symbol = Symbol::new(self.text(path).into(), SymbolKind::Definition, &module, arities, self.span(path));
+            let part = definition(symbol.clone(), symbols, expr);
+            levels::settle(|checker| checker.definition(&part))?;
+            self.parts.push(part);
+            self.at(path, ExprKind::Apply(Reference { through, symbol }, arguments))
+        };
         Ok(if arity == 0 { expr } else { self.at(path, ExprKind::Lambda(parameters, expr)) })
     }
 
     fn select(&mut self, path: &Node) -> Result<Option<Selection>> {
-        let (name, arguments) = name_and_arguments(&path.children[0]);
-        let entry = self.entry(self.name(name)).filter(|entry| matches!(&entry.meaning, Meaning::Symbol(it) if it.through.is_empty()));
-        let Some((definition, labels)) = entry.and_then(|entry| entry.parts.clone()) else { return Ok(None) };
-        let mut selection = Selection { expr: definition.body.clone(), lets: Vec::new(), parameters: Vec::new() };
+        let (mut through, mut inside, mut parts) = (Vec::new(), None::<Arc<Module>>, path.children.iter());
+        let (entry, arguments) = loop {
+            let Some((name, arguments)) = parts.next().map(name_and_arguments) else { return Ok(None) };
+            let entry =
+                inside.as_ref().map_or_else(|| self.entry(self.name(name)), |module| module.scope.get(self.name(name)));
+            let Some(entry) = entry.cloned() else { return Ok(None) };
+            match entry.meaning {
+                Meaning::Symbol(reference) => {
+                    through.extend(reference.through);
+                    break (entry.parts, arguments);
+                }
+                Meaning::Instance { through: before, instance, module }
+                    if instance.parameters.len() == arguments.len() =>
+                {
+                    let given = instance.parameters.iter().zip(arguments);
+                    let arguments = given
+                        .map(|(symbol, node)| self.argument(node, symbol.parameters.len()))
+                        .collect::<Result<_>>()?;
+                    through.extend(before.into_iter().chain([Hop { instance, arguments }]));
+                    inside = Some(module);
+                }
+                Meaning::Instance { .. } => return Ok(None),
+            }
+        };
+        // Outside a module there is nowhere to keep a new definition.
+        let Some((definition, labels)) = entry.filter(|_| through.is_empty() || self.is_in_module) else {
+            return Ok(None);
+        };
+        let (expr, module, (lets, bound, parameters)) =
+            (definition.body.clone(), definition.symbol.module.clone(), Default::default());
+        let mut selection = Selection { expr, lets, bound, parameters, through, module };
         self.bind(&mut selection, &definition.parameters, arguments)?;
-        for selector in &path.children[1..] {
+        for selector in parts {
             let (name, arguments) = name_and_arguments(selector);
             let arguments = if selector.kind == Kind::Selector { &selector.children[..] } else { arguments };
             let found = match selector.kind {
@@ -74,22 +121,30 @@ impl Resolver<'_> {
     }
 
     fn bind(&mut self, selection: &mut Selection, symbols: &[Arc<Symbol>], arguments: &[Node]) -> Result<()> {
-        let Some(first) = arguments.first() else {
-            selection.parameters.extend_from_slice(symbols);
-            return Ok(());
-        };
-        if arguments.len() != symbols.len() {
+        if let Some(first) = arguments.first().filter(|_| arguments.len() != symbols.len()) {
             let message = format!("this part takes {}, but is given {}", count(symbols.len()), arguments.len());
             return Err(Error::input(message).at(&self.span(first)));
         }
-        let definitions = symbols.iter().zip(arguments).map(|(symbol, argument)| {
-            let (symbol, body) = (symbol.clone(), self.argument(argument, symbol.parameters.len())?);
-            let (parameters, span) = (Vec::new(), body.span.clone());
-            Ok(Arc::new(Definition { symbol, parameters, body, recursive: false, local: false, span }))
-        });
-        selection.lets.push(definitions.collect::<Result<_>>()?);
+        for (position, symbol) in symbols.iter().enumerate() {
+            let argument = match arguments.get(position) {
+                Some(argument) => self.argument(argument, symbol.parameters.len())?,
+                None => {
+                    let parameter = Symbol::parameter(&symbol.name, &symbol.span);
+                    selection.parameters.push(parameter.clone());
+                    Expr::new(
+                        ExprKind::Apply(Reference { through: Vec::new(), symbol: parameter }, Vec::new()),
+                        symbol.span.clone(),
+                    )
+                }
+            };
+            selection.bound.push((symbol.clone(), argument));
+        }
         Ok(())
     }
+}
+
+fn definition(symbol: Arc<Symbol>, parameters: Vec<Arc<Symbol>>, body: Expr) -> Arc<Definition> {
+    Arc::new(Definition { symbol, parameters, span: body.span.clone(), body, recursive: false, local: false })
 }
 
 impl Selection {
@@ -139,7 +194,9 @@ fn lets_around(part: &Expr, whole: &Expr) -> Option<Vec<Vec<Arc<Definition>>>> {
 fn binding(expr: &Expr) -> Option<(&[Binder], &Expr)> {
     use ExprKind::*;
     match &*expr.kind {
-        Exists(binders, body) | Forall(binders, body) | Map(binders, body) | Function(binders, body) => Some((binders, body)),
+        Exists(binders, body) | Forall(binders, body) | Map(binders, body) | Function(binders, body) => {
+            Some((binders, body))
+        }
         Choose(binder, body) | Filter(binder, body) => Some((std::slice::from_ref(binder), body)),
         _ => None,
     }

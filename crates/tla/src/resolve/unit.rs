@@ -21,10 +21,12 @@ impl Resolver<'_> {
             extends: Vec::new(),
             assumptions: Vec::new(),
             definitions: Vec::new(),
+            parts: Vec::new(),
             scope: Default::default(),
             self_contained: false,
             inner: Vec::new(),
         };
+        self.is_in_module = true;
         let mut settled = 0;
         for (position, unit) in node.children.iter().enumerate().skip(1) {
             let before = module.definitions.len();
@@ -46,7 +48,7 @@ impl Resolver<'_> {
             self.facts.iter().for_each(|fact| checker.assumption(fact));
             self.instances.iter().for_each(|instance| checker.instance(instance));
         })?;
-        module.scope = self.scope;
+        (module.scope, module.parts) = (self.scope, self.parts);
         module.self_contained = self.outer.is_empty() && module.declarations().next().is_none();
         Ok(Arc::new(module))
     }

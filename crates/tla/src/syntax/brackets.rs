@@ -55,7 +55,7 @@ impl Parser {
     }
 
     fn at_field(&self) -> bool {
-        self.tag() == NAME || self.tag().bytes().all(|byte| byte.is_ascii_uppercase())
+        matches!(self.tag(), NAME | "WF_" | "SF_") || self.tag().bytes().all(|byte| byte.is_ascii_uppercase())
     }
 
     fn in_braces(&mut self) -> Form {
