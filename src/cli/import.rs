@@ -8,8 +8,11 @@ use base::{Error, Limits, Result, SourceFile, Status};
 
 use super::options::EngineOptions;
 use super::output;
-use crate::host::files;
-use crate::tools::import::{Import, Request, Trace};
+use super::rewriting::is_standard_output;
+use super::traces::{self, LogArguments, ModelArguments};
+use crate::host::outputs;
+use crate::tools::import::{Import, NamedModel, Request, Trace};
+use crate::tools::trace::{LogFile, LogOptions};
 use crate::witness::check::{Checker, Choice};
 
 #[derive(clap::Args)]
@@ -19,74 +22,56 @@ use crate::witness::check::{Checker, Choice};
     tlawitness import tlc.out --spec Lock.tla -o lock.witness\n  \
     java -cp tla2tools.jar tlc2.TLC MC | tlawitness import - --config MC.cfg\n  \
     tlawitness import violation.itf.json --spec Lock.tla --const N=3 --invariant Mutex\n  \
-    tlawitness import server.ndjson --spec lock.witness --variant fixed"
+    tlawitness import server.ndjson --spec lock.witness --variant fixed",
+    mut_arg("config", |config| config.alias("cfg"))
 )]
 pub struct Arguments {
-    /// TLC's output, its `-dumpTrace json` file, ITF, or an NDJSON log; - for standard input
-    trace: PathBuf,
-    /// The module, or a script whose declarations are taken [default: the module beside the cfg]
-    #[arg(long, visible_alias = "script", value_name = "FILE")]
-    spec: Option<PathBuf>,
-    /// TLC's cfg [default: the one beside the spec]
-    #[arg(long, alias = "cfg", value_name = "CFG")]
-    config: Option<PathBuf>,
+    /// TLC's output, its `-dumpTrace` file, the Toolbox's export, ITF, or the files of a log; - for standard input
+    #[arg(required = true, value_name = "TRACE")]
+    traces: Vec<PathBuf>,
     /// The script to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Replace the output if it exists
+    /// Replace that file even if it was edited, or tlawitness did not write it
     #[arg(short, long)]
     force: bool,
-    /// Model values, as on a `values` line
-    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Declarations")]
-    values: Vec<String>,
-    /// The value of a constant; may be repeated
-    #[arg(long = "const", value_name = "NAME=EXPR", value_parser = constant, help_heading = "Declarations")]
-    constants: Vec<(String, String)>,
-    /// Invariants to check, beyond the cfg's
-    #[arg(long = "invariant", alias = "inv", value_name = "A,B", value_delimiter = ',', help_heading = "Declarations")]
-    invariants: Vec<String>,
-    /// The initial predicate [default: the cfg's, else Init]
-    #[arg(long, value_name = "EXPR", help_heading = "Declarations")]
-    init: Option<String>,
-    /// The next-state action [default: the cfg's, else Next]
-    #[arg(long, value_name = "EXPR", help_heading = "Declarations")]
-    next: Option<String>,
+    #[command(flatten)]
+    model: ModelArguments,
+    #[command(flatten)]
+    log: LogArguments,
     #[command(flatten)]
     engines: EngineOptions,
 }
 
 pub fn run(mut arguments: Arguments, limits: Limits) -> Result<Status> {
-    let target = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
-    if let Some(existing) = target.filter(|path| path.is_file() && !arguments.force) {
-        return Err(Error::input(format!("{} is there already", existing.display())).help("add --force to replace it"));
-    }
     if arguments.engines.variants.len() > 1 {
         return Err(Error::input("a trace is of one variant").help("give --variant once"));
     }
-    let file = read(&arguments.trace, &limits)?;
-    let trace = Trace::read(&file, &limits)?;
+    let (file, model, options) = (read(&arguments.traces[0], &limits)?, NamedModel::from(arguments.model), LogOptions::from(arguments.log));
+    let target = arguments.output.as_deref().filter(|path| !is_standard_output(path));
+    target.map_or(Ok(()), |path| traces::prepare_script(path, arguments.force))?;
     arguments.engines.engine.get_or_insert(Choice::Embedded);
     let checker = Checker { variants: Vec::new(), ..arguments.engines.checker(limits)? };
-    // The script is run from the folder in which it will stand.
-    if let Some(folder) = target.map(files::folder_of) {
-        let cannot = |cause| Error::no_verdict(format!("cannot make {}: {cause}", folder.display()));
-        std::fs::create_dir_all(folder).map_err(cannot)?;
-    }
     let request = Request {
-        trace: &file.path,
-        spec: arguments.spec,
-        config: arguments.config,
+        model: &model,
         variant: arguments.engines.variants.pop(),
-        libraries: arguments.engines.specs.libraries,
-        values: arguments.values,
-        constants: arguments.constants,
-        invariants: arguments.invariants,
-        init: arguments.init,
-        next: arguments.next,
+        libraries: &arguments.engines.specs.libraries,
+        title: traces::title_of_import(&file.path),
         output: target.unwrap_or(Path::new("imported.witness")),
         checker: &checker,
     };
-    let result = request.import(&trace)?;
+    let result = match Trace::read(&file, &limits)? {
+        Some(trace) if arguments.traces.len() == 1 && options.is_plain() => request.import(&trace, &file.path)?,
+        Some(_) => {
+            let error = Error::input(format!("{} is a counterexample, and not a log", file.path.display()));
+            return Err(error.help("give it alone, and without the options for logs"));
+        }
+        None => {
+            let others = arguments.traces[1..].iter().map(|path| LogFile::open(path, &limits));
+            let files: Result<Vec<_>> = std::iter::once(LogFile::of_text(&file, &limits)).chain(others).collect();
+            request.import_log(&files?, &options)?
+        }
+    };
     super::progress::clear();
     let imported = match result {
         Import::Script(imported) => imported,
@@ -96,8 +81,8 @@ pub fn run(mut arguments: Arguments, limits: Limits) -> Result<Status> {
         }
     };
     imported.notes.iter().for_each(|note| output::note(&format!("note: {note}\n")));
-    let Some(target) = target else { return output::print(&imported.text).map(|()| Status::Pass) };
-    files::write_atomically(target, &imported.text)?;
+    let Some(target) = target else { return output::print_verbatim(&imported.text).map(|()| Status::Pass) };
+    outputs::write(target, &imported.text, arguments.force)?;
     let outcomes: Vec<String> = imported.verdict.runs.iter().map(|run| run.ending.sentence(&run.plan)).collect();
     output::print(&format!("wrote {}: {}\n", target.display(), outcomes.join("; ")))?;
     Ok(Status::Pass)
@@ -118,9 +103,4 @@ fn read(path: &Path, limits: &Limits) -> Result<Arc<SourceFile>> {
         ));
     }
     Ok(SourceFile::new("standard input", &text))
-}
-
-fn constant(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("write NAME=EXPR")?;
-    Ok((name.trim().to_owned(), value.trim().to_owned()))
 }

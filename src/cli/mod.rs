@@ -34,6 +34,7 @@ mod selection;
 mod shrink;
 mod step;
 mod tlc;
+mod traces;
 mod validate;
 mod watch;
 
@@ -77,7 +78,7 @@ enum Command {
     Paired(paired::Arguments),
     /// Make a bundle that a reviewer runs with Java alone, or verify one
     Artifact(artifact::Arguments),
-    /// Write a run as ITF, as TLC's JSON, or for ShiViz
+    /// Write a run for other tools, or generate runs that cover a model
     Export(export::Arguments),
     /// Turn a counterexample, or a real system's log, into a script
     Import(import::Arguments),

@@ -1,8 +1,8 @@
 //! A child process that does not outlive us, read line by line.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel, sync_channel};
 use std::time::Duration;
 
 /// How long a caller goes without a chance to look at the clock and at Ctrl-C.
@@ -13,6 +13,7 @@ const LINES_IN_FLIGHT: usize = 1024;
 pub struct Child {
     process: std::process::Child,
     lines: Receiver<String>,
+    is_reaped: bool,
 }
 
 pub enum Heard {
@@ -27,16 +28,32 @@ impl Child {
     pub fn start(mut command: Command) -> std::io::Result<Self> {
         let (reader, writer) = std::io::pipe()?;
         command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+        Self::spawn(command, reader, u64::MAX, LINES_IN_FLIGHT)
+    }
+
+    /// One that is sent lines too, until the sender is dropped. Its standard error is ours, and a longer line is split.
+    pub fn converse(mut command: Command, longest_line: u64) -> std::io::Result<(Self, Sender<String>)> {
+        let ((reader, its_output), (its_input, mut writer)) = (std::io::pipe()?, std::io::pipe()?);
+        command.stdin(its_input).stdout(its_output);
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let (child, (sender, lines)) = (Self::spawn(command, reader, longest_line, 1)?, channel::<String>());
+        // A write blocks while the child does not read.
+        std::thread::Builder::new().spawn(move || lines.iter().try_for_each(|line| writer.write_all((line + "\n").as_bytes())))?;
+        Ok((child, sender))
+    }
+
+    fn spawn(mut command: Command, output: std::io::PipeReader, longest_line: u64, lines_in_flight: usize) -> std::io::Result<Self> {
         #[cfg(target_os = "linux")]
         die_with_us(&mut command);
-        let (sender, lines) = sync_channel(LINES_IN_FLIGHT);
-        let child = Self { process: command.spawn()?, lines };
-        std::thread::Builder::new().spawn(move || {
-            let lines = BufReader::new(reader).split(b'\n').map_while(Result::ok);
-            lines
-                .map(|line| String::from_utf8_lossy(&line).trim_end_matches('\r').into())
-                .try_for_each(|line| sender.send(line))
-        })?;
+        let (sender, lines) = sync_channel(lines_in_flight);
+        let (child, mut output) = (Self { process: command.spawn()?, lines, is_reaped: false }, BufReader::new(output));
+        let next_line = move || {
+            let mut line = Vec::new();
+            (&mut output).take(longest_line).read_until(b'\n', &mut line).ok().filter(|length| *length > 0)?;
+            Some(String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']).into())
+        };
+        std::thread::Builder::new().spawn(move || std::iter::from_fn(next_line).try_for_each(|line| sender.send(line)))?;
         Ok(child)
     }
 
@@ -47,7 +64,9 @@ impl Child {
             Err(RecvTimeoutError::Timeout) => Ok(Heard::Silence),
             Err(RecvTimeoutError::Disconnected) => {
                 std::thread::sleep(Duration::from_millis(1));
-                Ok(self.process.try_wait()?.map_or(Heard::Silence, Heard::Exit))
+                let status = self.process.try_wait()?;
+                self.is_reaped = status.is_some();
+                Ok(status.map_or(Heard::Silence, Heard::Exit))
             }
         }
     }
@@ -72,7 +91,7 @@ impl Child {
 impl Drop for Child {
     fn drop(&mut self) {
         #[cfg(unix)]
-        if let Ok(None) = self.process.try_wait() {
+        if !self.is_reaped {
             // A child that leads a group may be a wrapper script, with the real program under it.
             // SAFETY: a plain system call. The child is not reaped yet, so no other group can have its id.
             unsafe { libc::kill(-(self.process.id() as libc::pid_t), libc::SIGKILL) };

@@ -3,6 +3,7 @@
 pub mod artifact;
 pub mod author;
 pub mod compile;
+pub mod cover;
 pub mod drive;
 pub mod hunt;
 pub mod import;

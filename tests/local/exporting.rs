@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
-use crate::support::traces::exported_states;
+use crate::support::traces::{Folder, exported_states};
 use crate::support::{exits_with, in_repository, tlawitness};
 
 fn export(script: &Path, options: &str) -> String {
@@ -110,7 +110,7 @@ fn export_then_import_gives_the_same_states() {
     {
         let script = in_repository(&format!("{script}.witness"));
         let states = exported_states(&script, &[]);
-        for format in ["itf", "tlc-json"] {
+        for format in ["itf", "tlc-json", "ndjson"] {
             std::fs::write(&trace, export(&script, &format!("--format {format}"))).unwrap();
             exits_with(0, tlawitness().arg("import").arg(&trace).arg("--spec").arg(&script).arg("-fo").arg(&imported));
             assert_eq!(exported_states(&imported, &[]), states, "{script:?} {format}");
@@ -125,4 +125,58 @@ fn a_branch_is_picked_by_name_and_a_script_is_never_the_output() {
     assert!(export(&script, "--branch e").contains("/e\""));
     let folder = tempfile::tempdir().unwrap();
     exits_with(2, tlawitness().arg("export").arg(&script).arg("-o").arg(folder.path().join("mine.witness")));
+}
+
+#[test]
+fn the_refused_step_is_exported_with_its_arguments() {
+    let script = in_repository("witnesses/first/recheck.witness");
+    let itf: Json = serde_json::from_str(&export(&script, "--variant fixed")).unwrap();
+    assert_eq!(itf["actions"][2], json!({"from": 2, "action": "Pay", "arguments": ["atm"]}));
+    assert_eq!(itf["refused"], json!([{"from": 3, "action": "Pay", "arguments": ["web"]}]));
+    let dump: Json = serde_json::from_str(&export(&script, "--variant fixed -f tlc-json")).unwrap();
+    assert_eq!([&dump["refused"][0][0], &dump["refused"][0][1]["context"]], [&json!(4), &json!({"c": "web"})]);
+
+    let log = export(&script, "--variant fixed -f ndjson");
+    assert_eq!(log.lines().last(), Some(r#"{"action":"Pay","args":["web"],"refused":true}"#));
+    let folder = Folder::with(&[("log", &log)]);
+    folder.run(0, &format!("validate log --variant fixed --spec {}", script.display()));
+    let said = folder.run(1, &format!("validate log --variant original --spec {}", script.display()));
+    assert!(said.contains(r#"the system refused Pay("web"), which the spec allows"#), "{said}");
+}
+
+const GROW: &str = "---- MODULE G ----\nEXTENDS Sequences\nVARIABLE v\nInit == v = <<>>\nDouble == v' = <<v, v>>\n\
+    Name == v' = \"none\"\nNext == Double \\/ Name\nInv == TRUE\n====\n";
+
+#[test]
+fn an_export_says_why_apalache_will_not_read_it_and_replaces_no_foreign_file() {
+    let folder = Folder::with(&[("G.tla", GROW), ("g.witness", "spec G\ninvariant Inv\nName\n"), ("mine.json", "mine")]);
+    let said = folder.run(0, "export g.witness -o g.itf.json");
+    assert!(said.contains(r#"`v` has no type: it holds both <<>> and "none""#), "{said}");
+    folder.run(2, "export g.witness -o mine.json");
+    assert_eq!(folder.read("mine.json"), "mine");
+    folder.run(0, "export g.witness -o mine.json --force");
+}
+
+#[test]
+fn a_state_that_is_huge_as_text_is_refused_and_leaves_no_file() {
+    let folder = Folder::with(&[("G.tla", GROW), ("g.witness", "spec G\ninvariant Inv\nrepeat 40\nDouble\nend\n")]);
+    assert!(folder.run(3, "export g.witness -o out.json --max-file-bytes 10000").contains("limit reached"));
+    assert!(!folder.path("out.json").exists());
+}
+
+#[test]
+fn covering_runs_meet_every_action_branch_and_guard() {
+    let spec = "---- MODULE D ----\nEXTENDS Integers\nVARIABLES n, open\nInit == n \\in {0, 5} /\\ open = FALSE\n\
+        Open == ~open /\\ n < 3 /\\ open' = TRUE /\\ UNCHANGED n\n\
+        Pass == open /\\ IF n = 1 THEN open' = FALSE /\\ n' = 3 ELSE n' = n + 1 /\\ UNCHANGED open\n\
+        Crash == n = 5 /\\ n' = 6 /\\ UNCHANGED open\nNever == n < 0 /\\ UNCHANGED <<n, open>>\n\
+        Next == Open \\/ Pass \\/ Crash \\/ Never\nSmall == n < 6\n====\n";
+    let folder = Folder::with(&[("D.tla", spec), ("D.cfg", "INIT Init NEXT Next INVARIANT Small")]);
+    let said = folder.run(0, "export D.tla --cover -f ndjson -o runs");
+    assert!(said.contains("2 runs") && said.contains("4 steps and 5 refusals") && said.contains("never taken: Never"), "{said}");
+    assert_eq!(folder.read("runs/run1.witness").matches("cannot Open").count(), 2);
+    assert!(folder.read("runs/run2.witness").ends_with("Crash\nthen violates Small\n"));
+    folder.run(0, "run runs --engine embedded");
+    folder.run(0, "validate runs/run1.ndjson --spec D.tla");
+    assert!(folder.run(3, "export D.tla --cover --cover-states 1 -o few").contains("--cover-states"));
 }

@@ -75,7 +75,7 @@ fn console_and_tool_output_give_one_script() {
     let cut_short = &console[..console.find("State 5:").unwrap()];
     assert!(folder.import(1, cut_short, "--spec Queue.tla").0.contains("says that it violates Few"));
     let (said, _) = folder.import(1, &console, "--spec Queue.tla --const Nodes={n1}");
-    assert!(said.contains("part at step"), "{said}");
+    assert!(said.contains("diverge at step"), "{said}");
 }
 
 #[test]
@@ -156,7 +156,7 @@ fn a_log_is_refused_at_the_line_where_it_parts_from_the_spec() {
             1,
             "30",
             "31",
-            "trace:4: the log and the spec part at line 4: after Pay(\"atm\"), balance is 30 in the spec, and 31 in the log",
+            "trace:4: the log and the spec diverge at line 4: after Pay(\"atm\"), balance is 30 in the spec, and 31 in the log",
         ),
         (
             1,
@@ -185,7 +185,7 @@ fn a_log_may_give_one_nodes_part_of_a_variable() {
         "{\"action\": \"Send\", \"args\": [\"n1\", \"n2\"]}\n{\"action\": \"Take\", \"seen\": {\"n2\": [\"n1\"]}}\n";
     let folder = Folder::with(&[]);
     let (said, script) = folder.import(0, log, "--spec Queue.tla");
-    assert!(steps(&script)[0].ends_with("\"n1\"") && said.contains("runs to 2 different states"), "{said}{script}");
+    assert!(steps(&script)[0].ends_with("\"n1\""), "{said}{script}");
     let (said, _) = folder.import(1, &log.replace("[\"n1\"]}", "[]}"), "--spec Queue.tla");
     assert!(said.contains("seen[n2] is {"), "{said}");
 }
@@ -205,4 +205,62 @@ fn nothing_is_written_for_text_that_is_no_trace_nor_over_a_file() {
     };
     assert_eq!(import(2, &[]), "mine");
     assert!(import(0, &["--force"]).contains("Pay"));
+}
+
+const COUNTER: &str = "---- MODULE C ----\nEXTENDS Integers\nVARIABLES x, y\nInit == x = 0 /\\ y = 0\n\
+    A(k) == x' = x + 1 /\\ y' = k\nNext == \\E k \\in 1..2 : A(k)\nInv == ~(x = 2 /\\ y = 2)\nUp == [][y' > 1]_y\n\
+    Scaled == [x |-> x * 10, y |-> y]\nRenamed == [count |-> x]\nAhead == [x |-> x, soon |-> y']\n====\n";
+
+#[test]
+fn a_trace_under_an_alias_is_matched_against_the_alias() {
+    let folder = Folder::with(&[("C.tla", COUNTER)]);
+    let trace = |states: [&str; 3]| {
+        let labels = ["Initial predicate", "A(2) line 5, col 9 to line 5, col 28 of module C", "A line 5, col 9"];
+        let states = labels.iter().zip(states).zip(1..).map(|((label, state), at)| format!("State {at}: <{label}>\n{state}\n\n"));
+        format!("Error: Invariant Inv is violated.\n{}", states.collect::<String>().replace(" & ", "\n/\\ "))
+    };
+    for (alias, states, status) in [
+        ("Scaled", ["/\\ x = 0 & y = 0", "/\\ x = 10 & y = 2", "/\\ x = 20 & y = 2"], 0),
+        ("Scaled", ["/\\ x = 0 & y = 0", "/\\ x = 1 & y = 2", "/\\ x = 2 & y = 2"], 0),
+        ("Scaled", ["/\\ x = 0 & y = 0", "/\\ x = 10 & y = 2", "/\\ x = 30 & y = 2"], 1),
+        ("Renamed", ["count = 0", "count = 1", "count = 2"], 0),
+        ("Ahead", ["/\\ x = 0 & soon = 2", "/\\ x = 1 & soon = 2", "/\\ x = 2 & soon = 2"], 0),
+    ] {
+        std::fs::write(folder.path("C.cfg"), format!("INIT Init NEXT Next INVARIANT Inv ALIAS {alias}")).unwrap();
+        let (said, script) = folder.import(status, &trace(states), "--spec C.tla");
+        match status {
+            0 => assert_eq!(steps(&script), ["A(2)", "A(2)", "then violates Inv"], "{alias}"),
+            _ => assert!(said.contains("x is 20 in the spec, and 30 in the trace"), "{said}"),
+        }
+    }
+}
+
+#[test]
+fn the_toolboxs_export_and_itf_in_an_array_are_traces() {
+    let folder = Folder::with(&[("C.tla", COUNTER)]);
+    let toolbox = "<<\n[_TEAction |-> [position |-> 1, name |-> \"Initial predicate\"], x |-> 0, y |-> 0],\n\
+        [_TEAction |-> [position |-> 2, name |-> \"A\"], x |-> 1, y |-> 2]\n>>";
+    for trace in [toolbox, r#"[{"vars": ["x", "y"], "states": [{"x": 0, "y": 0}, {"x": 1, "y": 2}]}]"#] {
+        assert_eq!(steps(&folder.import(0, trace, "--spec C.tla").1), ["A(2)", "then holds"]);
+    }
+}
+
+#[test]
+fn variants_match_either_form_and_need_no_start_of_their_own() {
+    let trace = r##"{"vars": ["s"], "states": [{"s": {"tag": "Idle", "value": {"#tup": []}}}, {"s": {"tag": "Busy", "value": 2}}]}"##;
+    for (variant, unit) in [("[tag |-> t, value |-> v]", "[tag |-> \"UNIT\"]"), ("[k \\in {t} |-> v]", "\"U_OF_UNIT\"")] {
+        let spec = format!(
+            "---- MODULE V ----\nVariant(t, v) == {variant}\nVARIABLE s\nInit == s = Variant(\"Idle\", {unit})\n\
+             Work(n) == s' = Variant(\"Busy\", n)\nNext == \\E n \\in {{1, 2}} : Work(n)\n====\n"
+        );
+        let (_, script) = Folder::with(&[("V.tla", &spec)]).import(0, trace, "--spec V.tla");
+        assert!(steps(&script)[0] == "Work(2)" && !script.contains("\ninit"), "{script}");
+    }
+}
+
+#[test]
+fn a_log_is_not_accused_of_a_violation_that_another_run_avoids() {
+    let folder = Folder::with(&[("C.tla", COUNTER), ("up.witness", "spec C\nproperty Up\n")]);
+    assert_eq!(steps(&folder.import(0, r#"{"action": "A"}"#, "--spec up.witness").1), ["A(2)", "then holds"]);
+    assert_eq!(steps(&folder.import(0, r#"{"action": "A", "y": 1}"#, "--spec up.witness").1), ["A(1)", "then violates Up"]);
 }

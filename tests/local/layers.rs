@@ -5,7 +5,7 @@ use crate::support::in_repository;
 /// A module imports only from the groups before its own.
 const LAYERS: &str = "script record; plan; engine verdict; stepper; seek; check; emit export report; \
                       files cache child; checkpoints fetch tlc outputs; \
-                      author artifact mutate suite compile; trace models; import hunt; validate drive; lsp; cli";
+                      author artifact mutate suite compile; trace models; import hunt; validate drive cover; lsp; cli";
 
 fn layer(module: &str) -> usize {
     let position = LAYERS.split(';').position(|group| group.split(' ').any(|name| name == module));

@@ -1,11 +1,40 @@
-//! What the tests of `import`, `export` and `artifact` share.
+//! What the tests of `import`, `export`, `validate`, `drive` and `artifact` share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value as Json;
 
 use super::{exits_with, tlawitness};
+
+/// A temporary folder in which the product is run.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// All that it prints. The arguments are split at spaces.
+    #[track_caller]
+    pub fn run(&self, status: i32, arguments: &str) -> String {
+        exits_with(status, tlawitness().current_dir(self.0.path()).args(arguments.split_whitespace()))
+    }
+}
 
 /// All that plain TLC prints when it is run in this folder.
 pub fn tlc_output(jar: &Path, folder: &Path, java_options: &[&str], arguments: &[&str]) -> String {
@@ -31,7 +60,7 @@ pub fn passing_runs(script: &Path) -> Vec<Json> {
 #[track_caller]
 pub fn exported_states(script: &Path, options: &[String]) -> Vec<Json> {
     let file = tempfile::NamedTempFile::new().unwrap();
-    exits_with(0, tlawitness().arg("export").arg(script).args(options).arg("-o").arg(file.path()));
+    exits_with(0, tlawitness().arg("export").arg(script).args(options).args(["--force", "-o"]).arg(file.path()));
     let mut trace: Json = serde_json::from_slice(&std::fs::read(file.path()).unwrap()).unwrap();
     let states = trace["states"].as_array_mut().unwrap();
     states.iter_mut().for_each(|state| drop(state.as_object_mut().unwrap().remove("#meta")));

@@ -205,6 +205,8 @@ fn every_other_public_spec_shows_its_known_bug() {
          lease original: blocks at 6
          notify one_monitor: violates Invariant at 8
          notify two_monitors: blocks at 8
+         overtaken original: violates OneWriter at 5
+         overtaken fixed: holds at 5
          race main: violates AgreeInTheEnd at 4
          read-only main/with_reader: violates NoReadOnlyAnomaly at 12
          read-only main/without_reader: holds at 8

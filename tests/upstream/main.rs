@@ -3,6 +3,7 @@
 
 mod artifacts;
 mod authoring;
+mod driving;
 mod evidence;
 mod examples;
 mod front;

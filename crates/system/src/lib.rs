@@ -22,6 +22,11 @@ pub fn has_read(path: &Path) -> bool {
     INPUTS.lock().contains(&System.canonical(path))
 }
 
+/// For an input that is read as a stream, and not through [`Host::read`].
+pub fn note_read(path: &Path) {
+    INPUTS.lock().insert(System.canonical(path));
+}
+
 pub fn host() -> Arc<dyn Host> {
     Arc::new(System)
 }
@@ -36,7 +41,7 @@ impl Host for System {
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        INPUTS.lock().insert(self.canonical(path));
+        note_read(path);
         std::fs::read(path)
     }
 

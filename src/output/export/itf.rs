@@ -1,89 +1,147 @@
-//! The Informal Trace Format. Its readers take only strings as additions to `#meta`.
+//! The Informal Trace Format. Its readers take only strings in `#meta`, so what is not text has top-level keys.
 
 use std::collections::BTreeSet;
+use std::io::{Result, Write};
 
+use base::Name;
+use rustc_hash::FxHashSet;
+use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Map, Value as Json, json};
-use value::{Value, View};
+use value::{State, Value, View};
 
+use super::Scenario;
+use super::plain::Streamed;
 use super::types::{Type, is_record};
-use crate::witness::verdict::{Run, Sketch};
+use crate::witness::engine::ActionCall;
 
-pub fn trace(run: &Run, sketches: &[Sketch], title: &str) -> Json {
-    let (variant, moments) = (&run.plan.variant, &run.story.moments);
-    let variables = variant.variables();
-    let column = |position: usize| moments.iter().map(|moment| &moment.state.values()[position]).collect::<Vec<_>>();
-    let types: Vec<Type> = (0..variables.len()).map(|position| Type::of(&column(position))).collect();
-    let (mut model_values, mut strings) = (BTreeSet::new(), BTreeSet::new());
-    let mut states = Vec::new();
-    for (index, (moment, sketch)) in moments.iter().zip(sketches).enumerate() {
-        let mut state = json!({"#meta": {"index": index}});
-        if let Some(taken) = &moment.taken {
-            let arguments: Json = sketch.arguments.iter().map(|value| encoded(value, &Type::of(&[value]))).collect();
-            state["#meta"] = json!({"index": index, "action": taken.action, "arguments": arguments.to_string(),
-                "step": crate::witness::engine::call_text(&taken.action, &sketch.arguments)});
-            taken.caption.iter().for_each(|caption| state["#meta"]["caption"] = json!(caption));
+#[derive(serde::Serialize)]
+struct Document<'a, States> {
+    #[serde(rename = "#meta")]
+    meta: Json,
+    vars: &'a [Name],
+    states: States,
+    actions: Vec<Json>,
+    refused: Vec<Json>,
+}
+
+struct TypedState<'a> {
+    meta: Json,
+    columns: &'a [(Name, Type)],
+    state: &'a State,
+}
+
+/// The type keeps the values of a variable in one form, such as a function that happens to be empty.
+struct Typed<'a>(Value, &'a Type);
+
+pub fn write(scenario: &Scenario, title: &str, out: &mut dyn Write) -> Result<()> {
+    let (run, columns) = (scenario.run, columns(scenario));
+    let states = run.story.moments.iter().enumerate().map(|(index, moment)| {
+        let mut meta = json!({"index": index});
+        if let Some(call) = index.checked_sub(1).map(|step| &scenario.calls[step]) {
+            meta = json!({"index": index, "action": call.action, "arguments": arguments(call).to_string(), "step": call.text()});
         }
-        for ((name, value), kind) in variables.iter().zip(moment.state.values()).zip(&types) {
-            state[&**name] = encoded(value, kind);
-        }
-        moment.state.as_value().each_part(&mut |part| match part.view() {
-            View::Model(name) if !model_values.contains(name) => drop(model_values.insert(name.to_owned())),
-            View::Str(text) if !strings.contains(text) => drop(strings.insert(text.to_owned())),
-            _ => {}
-        });
-        states.push(state);
-    }
-    let typed = variables.iter().zip(&types).filter(|(_, kind)| kind.is_sound());
+        moment.taken.iter().flat_map(|taken| &taken.caption).for_each(|caption| meta["caption"] = json!(caption));
+        TypedState { meta, columns: &columns, state: &moment.state }
+    });
+    let from_state = |index: usize, call: &ActionCall| json!({"from": index, "action": call.action, "arguments": arguments(call)});
+    let document = Document {
+        meta: meta(scenario, title, &columns),
+        vars: &run.plan.variant.variables(),
+        states: Streamed(states),
+        actions: scenario.calls.iter().enumerate().map(|(index, call)| from_state(index, call)).collect(),
+        refused: scenario.refused.iter().map(|each| from_state(each.after, &each.call)).collect(),
+    };
+    serde_json::to_writer_pretty(&mut *out, &document)?;
+    writeln!(out)
+}
+
+/// Why Apalache will not read the trace, a sentence for each variable that has no type.
+pub fn obstacles(scenario: &Scenario) -> Vec<String> {
+    let sentence = |(name, kind): &(Name, Type)| Some(format!("Apalache will not read this trace, since `{name}` has no type: {}", kind.obstacle()?));
+    columns(scenario).iter().filter_map(sentence).collect()
+}
+
+fn columns(scenario: &Scenario) -> Vec<(Name, Type)> {
+    let moments = &scenario.run.story.moments;
+    let column = |position: usize| Type::of(moments.iter().map(|moment| &moment.state.values()[position]));
+    scenario.run.plan.variant.variables().into_iter().enumerate().map(|(position, name)| (name, column(position))).collect()
+}
+
+fn meta(scenario: &Scenario, title: &str, columns: &[(Name, Type)]) -> Json {
+    let run = scenario.run;
+    let typed = columns.iter().filter(|(_, kind)| kind.obstacle().is_none());
     let mut meta = json!({
         "format": "ITF",
         "format-description": "https://apalache-mc.org/docs/adr/015adr-trace.html",
-        "source": format!("{}.tla", variant.places.module),
+        "source": format!("{}.tla", run.plan.variant.places.module),
         "description": title,
         "varTypes": typed.map(|(name, kind)| (name.to_string(), json!(kind.to_string()))).collect::<Map<_, _>>(),
         "variant": run.plan.name(),
         "outcome": run.ending.outcome.as_str(),
     });
-    let lists: [(&str, Vec<&str>); 3] = [
-        ("violated", run.violated()),
-        ("modelValues", model_values.iter().map(String::as_str).collect()),
-        ("modelValuesThatAreStringsToo", model_values.intersection(&strings).map(String::as_str).collect()),
-    ];
+    let mut texts = FxHashSet::default();
+    for moment in &run.story.moments {
+        moment.state.as_value().each_part(&mut |part| {
+            if matches!(part.view(), View::Model(_) | View::Str(_)) {
+                texts.insert(part.clone());
+            }
+        });
+    }
+    let model_values: BTreeSet<&str> = texts.iter().filter_map(|text| if let View::Model(name) = text.view() { Some(name) } else { None }).collect();
+    let clashing = model_values.iter().copied().filter(|name| texts.contains(&Value::string(name))).collect();
+    let lists = [("violated", run.violated()), ("modelValues", Vec::from_iter(model_values)), ("modelValuesThatAreStringsToo", clashing)];
     lists.iter().filter(|(_, names)| !names.is_empty()).for_each(|(key, names)| meta[key] = json!(names.join(", ")));
-    json!({"#meta": meta, "vars": variables, "states": states})
+    meta
 }
 
-/// The type keeps the values of a variable in one form, such as a function that happens to be empty.
-fn encoded(value: &Value, kind: &Type) -> Json {
-    let function = match value.view() {
-        View::Bool(truth) => return json!(truth),
-        View::Int(number) => return json!({"#bigint": number.to_string()}),
-        View::Str(text) | View::Model(text) => return json!(text),
-        View::Infinite(_) => return json!({"#unserializable": value.to_string()}),
-        View::Set(members) => {
-            let kind = if let Type::Set(member) = kind { member } else { &Type::Mixed };
-            return json!({"#set": members.iter().map(|member| encoded(member, kind)).collect::<Json>()});
+fn arguments(call: &ActionCall) -> Json {
+    call.arguments.iter().map(|value| json!(Typed(value.clone(), &Type::of([value])))).collect()
+}
+
+impl Serialize for TypedState<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
+        let mut map = out.serialize_map(None)?;
+        map.serialize_entry("#meta", &self.meta)?;
+        for ((name, kind), value) in self.columns.iter().zip(self.state.values()) {
+            map.serialize_entry(name, &Typed(value.clone(), kind))?;
         }
-        View::Function(function) => function,
-    };
-    let part = |at: usize| {
-        let inner = match kind {
-            Type::Sequence(item) => item,
-            Type::Tuple(items) => &items[at],
-            Type::RunGraph(fields) => &fields[at].1,
-            Type::Function(sides) => &sides.1,
-            _ => &Type::Mixed,
+        map.end()
+    }
+}
+
+impl Serialize for Typed<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
+        let Self(value, kind) = self;
+        let function = match value.view() {
+            View::Bool(truth) => return out.serialize_bool(truth),
+            View::Int(number) => return out.collect_map([("#bigint", number.to_string())]),
+            View::Str(text) | View::Model(text) => return out.serialize_str(text),
+            View::Infinite(_) => return out.collect_map([("#unserializable", value.to_string())]),
+            View::Set(members) => {
+                let kind = if let Type::Set(member) = kind { member } else { &Type::Open };
+                return out.collect_map([("#set", Streamed(members.iter().map(|member| Typed(member.clone(), kind))))]);
+            }
+            View::Function(function) => function,
         };
-        encoded(&function.values()[at], inner)
-    };
-    let all = 0..function.len();
-    let pairs = |keys: &Type| json!({"#map": all.clone().map(|at| json!([encoded(&function.key(at), keys), part(at)])).collect::<Json>()});
-    match kind {
-        Type::Function(sides) => pairs(&sides.0),
-        Type::Tuple(_) => json!({"#tup": all.map(part).collect::<Json>()}),
-        _ if function.keys().is_none() => all.map(part).collect(),
-        _ if is_record(function) => {
-            all.map(|at| (function.key(at).as_str().unwrap_or_default().to_owned(), part(at))).collect()
+        let part = |at: usize| {
+            let inner = match kind {
+                Type::Sequence(item) => item,
+                Type::Tuple(items) => &items[at],
+                Type::Record(fields) => &fields[at].1,
+                Type::Function(sides) => &sides.1,
+                _ => &Type::Open,
+            };
+            Typed(function.values()[at].clone(), inner)
+        };
+        let (all, keys) = (0..function.len(), if let Type::Function(sides) = kind { Some(&sides.0) } else { None });
+        match keys {
+            None if matches!(kind, Type::Tuple(_)) => out.collect_map([("#tup", Streamed(all.map(part)))]),
+            None if function.keys().is_none() => out.collect_seq(all.map(part)),
+            None if is_record(function) => out.collect_map(all.map(|at| (Typed(function.key(at), &Type::Str), part(at)))),
+            _ => {
+                let pairs = all.map(|at| (Typed(function.key(at), keys.unwrap_or(&Type::Open)), part(at)));
+                out.collect_map([("#map", Streamed(pairs))])
+            }
         }
-        _ => pairs(&Type::Mixed),
     }
 }

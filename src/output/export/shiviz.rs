@@ -1,6 +1,7 @@
 //! A log for ShiViz: an event for the start and for each step, on the host that acts, with its vector clock.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
 
 use indexmap::IndexMap;
 use value::Value;
@@ -23,7 +24,7 @@ struct Clocks<'a> {
     pending: Vec<(&'a Arrow, Clock)>,
 }
 
-pub fn log(run: &Run, sketches: &[Sketch]) -> String {
+pub fn write(run: &Run, sketches: &[Sketch], out: &mut dyn Write) -> std::io::Result<()> {
     let ends = sketches.iter().flat_map(|sketch| &sketch.arrows).flat_map(|arrow| [&arrow.from, &arrow.to]);
     let mut nodes: BTreeSet<&Value> = ends.collect();
     let has_arrows = !nodes.is_empty();
@@ -33,7 +34,8 @@ pub fn log(run: &Run, sketches: &[Sketch]) -> String {
     nodes.extend(actors.filter(|actor| actor.is_scalar() && (!has_arrows || kinds.contains(&actor.kind()))));
 
     let (variables, moments) = (run.plan.variant.variables(), &run.story.moments);
-    let (mut clocks, mut text) = (Clocks::default(), format!("{PATTERN}\n\n"));
+    let mut clocks = Clocks::default();
+    write!(out, "{PATTERN}\n\n")?;
     for (number, (moment, sketch)) in moments.iter().zip(sketches).enumerate() {
         let before = number.checked_sub(1);
         let earlier = before.map_or(&[][..], |before| &sketches[before].arrows);
@@ -61,9 +63,9 @@ pub fn log(run: &Run, sketches: &[Sketch]) -> String {
         let state = if changed.is_empty() { "unchanged".to_owned() } else { changed.join(r" /\ ") };
         let on_one_line =
             |text: &str| text.replace(|it: char| it.is_control() || matches!(it, '\u{2028}' | '\u{2029}'), " ");
-        text += &format!("{name} {}\n{}\n{}\n", serde_json::json!(clock), on_one_line(&event), on_one_line(&state));
+        writeln!(out, "{name} {}\n{}\n{}", serde_json::json!(clock), on_one_line(&event), on_one_line(&state))?;
     }
-    text
+    Ok(())
 }
 
 /// Those of `own` that `other` lacks. Equal messages count one by one.

@@ -1,24 +1,26 @@
 //! The form of TLC's `-dumpTrace json`, in which sets become arrays and model values become strings.
 
+use std::io::{Result, Write};
+
 use serde_json::{Value as Json, json};
-use value::{Value, View};
+use value::Value;
 
+use super::Scenario;
+use super::plain::{PlainState, Streamed, plain_json};
 use crate::witness::plan::Variant;
-use crate::witness::verdict::{Run, Sketch};
 
-pub fn trace(run: &Run, sketches: &[Sketch]) -> Json {
-    let (variant, moments) = (&run.plan.variant, &run.story.moments);
+pub fn write(scenario: &Scenario, out: &mut dyn Write) -> Result<()> {
+    let variant = &scenario.run.plan.variant;
     let variables = variant.variables();
-    let numbered = moments.iter().zip(1..).map(|(moment, number): (_, usize)| {
-        let fields = variables.iter().zip(moment.state.values()).map(|(name, value)| (&**name, encoded(value)));
-        json!([number, fields.collect::<Json>()])
-    });
-    let states: Vec<Json> = numbered.collect();
-    let steps = moments.iter().zip(sketches).filter_map(|(moment, sketch)| Some((moment.taken.as_ref()?, sketch)));
-    let edges = steps
-        .zip(states.windows(2))
-        .map(|((taken, sketch), pair)| json!([pair[0], action(variant, &taken.action, &sketch.arguments), pair[1]]));
-    json!({"vars": variables, "counterexample": {"action": edges.collect::<Json>(), "state": states}})
+    let state = |steps: usize| (steps + 1, PlainState(&variables, scenario.state(steps)));
+    let calls = scenario.calls.iter().enumerate();
+    let edges = calls.map(|(steps, call)| (state(steps), action(variant, &call.action, &call.arguments), state(steps + 1)));
+    let refused = scenario.refused.iter().map(|each| (each.after + 1, action(variant, &each.call.action, &each.call.arguments)));
+    write!(out, r#"{{"vars":{},"refused":{},"counterexample":{{"action":"#, json!(variables), json!(Streamed(refused)))?;
+    serde_json::to_writer(&mut *out, &Streamed(edges))?;
+    write!(out, r#","state":"#)?;
+    serde_json::to_writer(&mut *out, &Streamed((0..=scenario.calls.len()).map(state)))?;
+    writeln!(out, "}}}}")
 }
 
 fn action(variant: &Variant, name: &str, arguments: &[Value]) -> Json {
@@ -33,23 +35,8 @@ fn action(variant: &Variant, name: &str, arguments: &[Value]) -> Json {
         let named = |at: usize| Some(definition.as_ref()?.parameters.get(at)?.name.to_string());
         let parameters: Vec<String> =
             (0..arguments.len()).map(|at| named(at).unwrap_or((at + 1).to_string())).collect();
-        action["context"] = parameters.iter().zip(arguments.iter().map(encoded)).collect();
+        action["context"] = parameters.iter().zip(arguments.iter().map(plain_json)).collect();
         action["parameters"] = json!(parameters);
     }
     action
-}
-
-fn encoded(value: &Value) -> Json {
-    match value.view() {
-        View::Bool(truth) => json!(truth),
-        View::Int(number) => json!(number),
-        View::Str(text) | View::Model(text) => json!(text),
-        View::Infinite(_) => json!(value.to_string()),
-        View::Set(members) => members.iter().map(encoded).collect(),
-        View::Function(function) if function.keys().is_none() => function.values().iter().map(encoded).collect(),
-        View::Function(function) => {
-            let name = |key: Value| key.as_str().map_or_else(|| key.to_string(), String::from);
-            function.entries().map(|(key, value)| (name(key), encoded(value))).collect()
-        }
-    }
 }

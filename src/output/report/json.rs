@@ -124,7 +124,7 @@ fn reason(reason: &Reason) -> Json {
 }
 
 /// Its main place, then all its places.
-fn message(error: &Error) -> Json {
+pub(super) fn message(error: &Error) -> Json {
     let place = |label: &base::Label| json!({"file": label.span.file.path.to_string_lossy(), "line": label.span.line(), "column": label.span.column()});
     let places = error.labels().iter().map(|label| joined(place(label), json!({"label": label.text})));
     let main = error.labels().first().map_or(json!({}), place);
@@ -134,7 +134,7 @@ fn message(error: &Error) -> Json {
     )
 }
 
-fn joined(mut object: Json, more: Json) -> Json {
+pub(super) fn joined(mut object: Json, more: Json) -> Json {
     if let (Json::Object(object), Json::Object(more)) = (&mut object, more) {
         object.extend(more);
     }

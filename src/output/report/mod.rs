@@ -1,6 +1,7 @@
 //! One result, and a file for each format of it. Knows nothing of engines.
 
 pub mod changes;
+pub mod comparison;
 mod differences;
 mod document;
 pub mod escape;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use base::{Error, Result};
+use base::{Error, Result, Span};
 use eval::At;
 use tla::{Config, Level};
 
@@ -12,9 +12,9 @@ use super::start::values_line;
 use super::{Request, Trace};
 use crate::host::files;
 use crate::witness::engine::VariantEngine;
-use crate::witness::plan::{Code, Term, Variant, code, is_identifier};
-use crate::witness::script::relocate::{quoted, relocated};
-use crate::witness::script::{Declaration, Kind, Script, Statement};
+use crate::witness::plan::{Code, ModelFiles, Term, Variant, code, is_identifier};
+use crate::witness::script::relocate::{quoted, quoted_text, relocated};
+use crate::witness::script::{Declaration, Kind, LogRule, Script, Statement};
 
 #[derive(Clone, Default)]
 pub struct Heading {
@@ -49,18 +49,35 @@ impl Block {
 }
 
 impl Request<'_> {
-    /// The ways to read the request, the likeliest first.
-    pub(super) fn headings(&self, trace: &Trace) -> Vec<Result<Heading>> {
-        let is_script = |path: &&PathBuf| path.extension().is_some_and(|end| end == "witness" || end == "part");
-        if let Some(script) = self.spec.as_ref().filter(is_script) {
+    /// That of the script, or of the module with the cfg that is named or has its name. Nothing is guessed.
+    pub fn exact_heading(&self) -> Result<Heading> {
+        let Some(spec) = &self.model.spec else { return Err(no_spec()) };
+        if let Some(script) = self.script() {
+            return self.of_script(script);
+        }
+        let files = ModelFiles::new(spec, self.model.config.as_deref());
+        if !files.spec.is_file() {
+            return Err(Error::input(format!("there is no module at {}", files.spec.display())));
+        }
+        let config = (self.model.config.is_some() || files.config.is_file()).then_some(&files.config);
+        self.of_model(&files.spec, config, &Trace::default()).map(|(heading, _)| heading)
+    }
+
+    pub(super) fn script(&self) -> Option<&PathBuf> {
+        self.model.spec.as_ref().filter(|path| path.extension().is_some_and(|end| end == "witness" || end == "part"))
+    }
+
+    /// The ways to read the request, the likeliest first. `source` is the trace's file.
+    pub(super) fn headings(&self, trace: &Trace, source: &Path) -> Vec<Result<Heading>> {
+        if let Some(script) = self.script() {
             return vec![self.of_script(script)];
         }
         let beside = |file: &Path, name: &str| Some(file.with_file_name(name)).filter(|path| path.is_file());
         let module_of = |config: &PathBuf| Some(config.with_extension("tla")).filter(|path| path.is_file());
-        let spec = self.spec.as_ref().map(|spec| spec.with_extension("tla"));
-        let traced = || beside(self.trace, &format!("{}.tla", trace.module.as_ref()?));
-        let Some(spec) = spec.or_else(|| self.config.as_ref().map_or_else(traced, module_of)) else {
-            return vec![Err(Error::input("no spec is named").help("add --spec with a module or a script"))];
+        let spec = self.model.spec.as_ref().map(|spec| spec.with_extension("tla"));
+        let traced = || beside(source, &format!("{}.tla", trace.module.as_ref()?));
+        let Some(spec) = spec.or_else(|| self.model.config.as_ref().map_or_else(traced, module_of)) else {
+            return vec![Err(no_spec())];
         };
         if !spec.is_file() {
             return vec![Err(Error::input(format!("there is no module at {}", spec.display())))];
@@ -69,7 +86,7 @@ impl Request<'_> {
         let usual = [trace.module.clone(), Some(stem.to_string()), Some(format!("MC{stem}")), Some("MC".into())];
         let usual = usual.into_iter().flatten().filter_map(|name| beside(&spec, &format!("{name}.cfg")));
         let configs: indexmap::IndexSet<PathBuf> =
-            self.config.clone().map_or_else(|| usual.collect(), |named| [named].into());
+            self.model.config.clone().map_or_else(|| usual.collect(), |named| [named].into());
         let mut headings = Vec::new();
         for config in &configs {
             let direct = self.of_model(&spec, Some(config), trace).map(|(heading, _)| heading);
@@ -86,8 +103,8 @@ impl Request<'_> {
                 _ => {}
             }
         }
-        if self.config.is_none() && headings.iter().all(Result::is_err) || headings.is_empty() {
-            headings.push(self.of_model(&spec, self.config.as_ref(), trace).map(|(heading, _)| heading));
+        if self.model.config.is_none() && headings.iter().all(Result::is_err) || headings.is_empty() {
+            headings.push(self.of_model(&spec, self.model.config.as_ref(), trace).map(|(heading, _)| heading));
         }
         headings
     }
@@ -100,7 +117,7 @@ impl Request<'_> {
             heading.shared.lines.insert(1, format!("config {}", self.path(config)));
             properties = Config::parse(&crate::host::files::read(config, limits)?, limits)?.properties;
         } else {
-            let is_open = |name: &str| self.constants.iter().all(|(given, _)| given != name);
+            let is_open = |name: &str| self.model.constants.iter().all(|(given, _)| given != name);
             let constants = trace.constants.iter().filter(|(name, _)| is_identifier(name) && is_open(name));
             let values: Vec<_> = constants.filter_map(|(name, seen)| Some((name, seen.decode(None, &[])?))).collect();
             heading.shared.lines.extend(values_line(values.iter().map(|(_, value)| value), &[]));
@@ -142,7 +159,7 @@ impl Request<'_> {
         }
         let (mut heading, mut engine, mut constants) =
             (self.naming(spec), VariantEngine::new(harness).ok()?, Vec::new());
-        let is_open = |name: &str| self.constants.iter().all(|(given, _)| given != name);
+        let is_open = |name: &str| self.model.constants.iter().all(|(given, _)| given != name);
         // A definition that was replaced by anything but a constant has no value here.
         let replaced = harness.replaced.iter().map(|replaced| &replaced.name);
         for name in harness.spec.constants().iter().map(|constant| &constant.name).chain(replaced) {
@@ -163,7 +180,7 @@ impl Request<'_> {
     }
 
     fn of_script(&self, path: &Path) -> Result<Heading> {
-        if self.config.is_some() {
+        if self.model.config.is_some() {
             return Err(
                 Error::input("--config goes with a module, not with a script").help("give the script a `config` line")
             );
@@ -183,7 +200,7 @@ impl Request<'_> {
 
     /// What a script says of its own run is left behind.
     fn block(&self, statements: &[Statement]) -> Block {
-        use Declaration::{About, Evidence, Gap, Init, Picture, Tags, Tier, Title};
+        use Declaration::{About, Evidence, Gap, Init, Log, Picture, Tags, Tier, Title};
         let mut block = Block::default();
         for Statement { kind, span, .. } in statements {
             let Kind::Declaration(declaration) = kind else { continue };
@@ -203,12 +220,19 @@ impl Request<'_> {
                     let lines = [code![span.text()]].into_iter().chain(parts).chain([code!["end"]]);
                     block.lines.push(Code::lines(lines).text().to_owned());
                 }
+                Log(mapping) => {
+                    let last = mapping.rules.last().and_then(|rule| match rule {
+                        LogRule::Skip(text) | LogRule::Expect(text) | LogRule::Order { key: text, .. } => Some(text),
+                        LogRule::Hidden(names) => names.last(),
+                        LogRule::When { condition, steps } => Some(steps.last().map_or(condition, |step| &step.span)),
+                    });
+                    block.lines.push(format!("{}\nend", dedented(&span.to(last.unwrap_or(span)))));
+                }
                 _ => {
                     let moved = declaration.location().filter(|location| location.source.is_none());
                     let moved =
                         moved.map(|location| relocated(span, location, &self.relative(&location.beside_script())));
-                    let indented = format!("{}{}", " ".repeat(span.column() - 1), span.text());
-                    block.lines.push(moved.unwrap_or_else(|| textwrap::dedent(&indented)));
+                    block.lines.push(moved.unwrap_or_else(|| dedented(span)));
                 }
             }
         }
@@ -227,11 +251,12 @@ impl Request<'_> {
 
     fn add_flags(&self, heading: &mut Heading) {
         let block = &mut heading.shared;
-        block.lines.extend((!self.values.is_empty()).then(|| format!("values {}", self.values.join(", "))));
-        block.lines.extend(self.constants.iter().map(|(name, value)| format!("const {name} = {value}")));
-        block.lines.extend(self.invariants.iter().map(|name| format!("invariant {name}")));
-        block.lines.extend(self.next.iter().map(|next| format!("next {next}")));
-        block.init = self.init.as_ref().map(|init| code![init]).or(block.init.take());
+        block.lines.extend(self.model.env.iter().map(|(name, text)| format!("env {name} = {}", quoted_text(text))));
+        block.lines.extend((!self.model.values.is_empty()).then(|| format!("values {}", self.model.values.join(", "))));
+        block.lines.extend(self.model.constants.iter().map(|(name, value)| format!("const {name} = {value}")));
+        block.lines.extend(self.model.invariants.iter().map(|name| format!("invariant {name}")));
+        block.lines.extend(self.model.next.iter().map(|next| format!("next {next}")));
+        block.init = self.model.init.as_ref().map(|init| code![init]).or(block.init.take());
     }
 
     fn path(&self, path: &Path) -> String {
@@ -241,4 +266,12 @@ impl Request<'_> {
     fn relative(&self, path: &Path) -> PathBuf {
         files::relative(path, files::folder_of(self.output))
     }
+}
+
+pub(super) fn no_spec() -> Error {
+    Error::input("no spec is named").help("add --spec with a module or a script")
+}
+
+fn dedented(span: &Span) -> String {
+    textwrap::dedent(&format!("{}{}", " ".repeat(span.column() - 1), span.text()))
 }

@@ -5,13 +5,10 @@ use std::sync::Arc;
 use base::{Error, Result};
 use value::State;
 
-use super::actions::{Actions, Call};
-use super::follow::By;
-use super::heading::Heading;
-use super::observed::Observed;
 use super::read::Claim;
-use super::start::{Starts, model_values, values_line};
-use super::{Import, Imported, Request, Trace, naming};
+use super::start::{Starts, values_line};
+use super::{Heading, Import, Imported, Request};
+use crate::tools::trace::{RunItem, model_values};
 use crate::witness::engine::VariantEngine;
 use crate::witness::plan::{Code, Outcome, Variant, code};
 use crate::witness::script::relocate::quoted_text;
@@ -27,41 +24,36 @@ pub struct ScriptDraft<'a> {
     /// The one that the trace is of.
     variant: &'a Arc<Variant>,
     steps: Vec<String>,
+    /// The `cannot` lines, each with the number of the step that it follows.
+    refusals: Vec<(usize, String)>,
     /// The start, then one for each step.
     states: Vec<State>,
 }
 
 impl<'a> ScriptDraft<'a> {
-    pub fn new(request: &'a Request, heading: Heading, variant: &'a Arc<Variant>, start: State) -> Self {
-        Self { request, heading, variant, steps: Vec::new(), states: vec![start] }
+    pub fn new(request: &'a Request, heading: Heading, variant: &'a Arc<Variant>, start: State, items: Vec<RunItem>) -> Result<Self> {
+        let mut stepper = Stepper::new(std::slice::from_ref(variant), 0)?;
+        let (mut steps, mut refusals, mut states) = (Vec::new(), Vec::new(), vec![start]);
+        for item in items {
+            stepper.engine.set_steps(steps.len());
+            match item {
+                RunItem::Step(call, to) => {
+                    steps.push(stepper.line_between(&states[steps.len()], &to, (&call.action, &call.arguments))?);
+                    states.push(to);
+                }
+                RunItem::Refused(call) => {
+                    let text = stepper.call_text(&call.action, &call.arguments);
+                    refusals.push((steps.len(), format!("cannot {}", text.strip_prefix("do ").unwrap_or(&text))));
+                }
+            }
+        }
+        Ok(Self { request, heading, variant, steps, refusals, states })
     }
 
-    pub fn add_step(
-        &mut self,
-        actions: &mut Actions,
-        stepper: &mut Stepper,
-        by: By,
-        to: State,
-        entry: &Observed,
-    ) -> Result<()> {
-        let from = &self.states[self.steps.len()].clone();
-        actions.engine.evaluator.set_level(self.states.len());
-        let call = match by {
-            By::Staying => return Ok(()),
-            By::Next => naming::call(actions, from, &to, entry)?,
-            By::Call(call) => Some(call),
-        };
-        let call = call.unwrap_or_else(|| Call { action: self.variant.next.code.one_line(), arguments: Vec::new() });
-        stepper.engine.evaluator.set_level(self.states.len());
-        let line = stepper.line_between(from, &to, (&call.action, &call.arguments))?;
-        self.steps.push(line);
-        self.states.push(to);
-        Ok(())
-    }
-
-    pub fn finish(mut self, actions: &mut Actions, starts: &Starts, trace: &Trace) -> Result<Import> {
-        let is_stuck = actions.successors(None, &self.states[self.steps.len()]).is_ok_and(|onward| onward.is_empty());
-        let deadlocks = is_stuck && matches!(trace.claim, Claim::Deadlocks | Claim::Unsaid);
+    pub fn finish(mut self, engine: &mut VariantEngine, starts: &Starts, claim: &Claim) -> Result<Import> {
+        engine.set_steps(self.steps.len());
+        let is_stuck = || engine.call_successors(None, &self.states[self.steps.len()]).is_ok_and(|onward| onward.is_empty());
+        let deadlocks = matches!(claim, Claim::Deadlocks | Claim::Unsaid) && !self.request.model.ignores_deadlock && { is_stuck }();
         self.heading.shared.lines.extend(values_line([self.states[0].as_value()], &model_values(self.variant)));
         let with_all =
             (self.heading.variants.len() > 1 && !starts.is_custom).then(|| self.clone().declare(starts, deadlocks));
@@ -78,14 +70,14 @@ impl<'a> ScriptDraft<'a> {
             }
         };
         let outcome = self.own_run(&imported.verdict).map(|run| run.ending.outcome);
-        let unmet = match (&trace.claim, outcome) {
+        let unmet = match (claim, outcome) {
             (Claim::Violates(name), Some(Outcome::Holds)) if self.variant.check_named(name).is_some() => {
                 format!("violates {name}")
             }
-            (Claim::Deadlocks, Some(Outcome::Holds)) => "ends in a deadlock".to_owned(),
+            (Claim::Deadlocks, Some(Outcome::Holds)) if !self.request.model.ignores_deadlock => "ends in a deadlock".to_owned(),
             _ => return Ok(Import::Script(imported)),
         };
-        let error = Error::input(format!("the trace says that it {unmet}, but on this spec its steps do not"));
+        let error = Error::failed(format!("the trace says that it {unmet}, but on this spec its steps do not"));
         Ok(Import::Refused(
             error.help("it may be cut short, or be of another version of the spec or of other constants"),
         ))
@@ -114,7 +106,7 @@ impl<'a> ScriptDraft<'a> {
         }
         let text = self.text(&endings);
         let verdict = self.request.checker.check(self.request.load(&text)?)?;
-        if self.steps.is_empty() && self.own_run(&verdict).is_some_and(|run| run.ending.outcome == Outcome::Holds) {
+        if self.steps.is_empty() && self.refusals.is_empty() && self.own_run(&verdict).is_some_and(|run| run.ending.outcome == Outcome::Holds) {
             let error = Error::input("the trace has no step, and its one state breaks nothing");
             return Err(error.help("it may be cut short; otherwise name what it breaks with --invariant"));
         }
@@ -145,14 +137,14 @@ impl<'a> ScriptDraft<'a> {
         let own = variables.iter().zip(start.values()).filter(|(name, _)| !self.variant.is_ghost(name));
         let whole: Vec<Code> =
             own.map(|(name, value)| code![name, " = ", value.pretty(WIDTH - name.len().min(40))]).collect();
-        let all: Vec<&State> = starts.initial.iter().filter(|_| starts.is_complete && !starts.is_custom).collect();
+        let all: Vec<&State> = starts.initial.iter().flatten().filter(|_| !starts.is_custom).collect();
         let others = all.iter().copied().filter(|state| *state != start).collect();
         let narrowing = Stepper::new(std::slice::from_ref(self.variant), 0)?.distinguishing(start, others, &all, "");
         if starts.is_custom {
             self.heading
                 .notes
                 .push("the trace does not start in a state of `init`, so the script has a start of its own".into());
-        } else if starts.is_complete && narrowing.is_empty() {
+        } else if starts.initial.is_ok() && narrowing.is_empty() {
             return Ok(());
         }
         let (witness, shared) = (self.request.load(&self.heading.text())?, self.heading.shared.init.take());
@@ -162,7 +154,7 @@ impl<'a> ScriptDraft<'a> {
         }
         for (block, variant) in blocks.into_iter().zip(&witness.variants) {
             let written = block.init.take().or(shared.clone()).unwrap_or_else(|| variant.init.code.clone());
-            block.init = Some(match (starts.is_custom, starts.is_complete) {
+            block.init = Some(match (starts.is_custom, starts.initial.is_ok()) {
                 (true, _) => Code::all(whole.clone()),
                 (false, false) => Code::all(whole.iter().cloned().chain([written])),
                 (false, true) => Code::all([written].into_iter().chain(narrowing.iter().map(|text| code![text]))),
@@ -173,16 +165,17 @@ impl<'a> ScriptDraft<'a> {
 
     /// Each of `endings` follows the step with its number.
     fn text(&self, endings: &[(usize, String)]) -> String {
-        let source = self.request.trace.file_name().unwrap_or_default().to_string_lossy();
-        let mut text = format!("title {}\n", quoted_text(&format!("Imported from {source}")));
+        let mut text = format!("title {}\n", quoted_text(&self.request.title));
         for note in &self.heading.notes {
             text += &format!("{}\n", textwrap::indent(&textwrap::fill(&format!("Note: {note}."), WIDTH), r"\* "));
         }
         text += &format!("\n{}\n", self.heading.text());
+        let mut refusals = self.refusals.iter().peekable();
         for number in 0..=self.steps.len() {
             let step = number.checked_sub(1).map(|index| &self.steps[index]);
-            let endings = endings.iter().filter(|(step, _)| *step == number).map(|(_, line)| line);
-            text.extend(step.into_iter().chain(endings).flat_map(|line| [line, "\n"]));
+            let refusals = std::iter::from_fn(|| refusals.next_if(|(step, _)| *step == number));
+            let after = refusals.chain(endings.iter().filter(|(step, _)| *step == number)).map(|(_, line)| line);
+            text.extend(step.into_iter().chain(after).flat_map(|line| [line, "\n"]));
         }
         text
     }

@@ -28,7 +28,6 @@ pub struct Move {
 }
 
 pub struct Action {
-    pub parameters: Vec<String>,
     arguments: Option<Formula>,
     has_all_arguments: bool,
     /// With `next` and the ghosts, as a script's step. It takes the arguments through [`At::with`].
@@ -70,7 +69,6 @@ impl VariantEngine {
                     arguments: action.arguments.and_then(|tuples| self.model.compile(&tuples.expr).ok()),
                     step: self.model.compile_with(&action.step, &action.parameters).ok()?,
                     has_all_arguments: action.has_all_arguments,
-                    parameters: action.parameter_names,
                 }))
             });
             self.actions.by_name.insert(name.to_owned(), compiled);

@@ -17,7 +17,7 @@ mod tests;
 use std::sync::Arc;
 
 use ::search::{Search, SearchResult, Strategy, WorkerPool};
-pub use actions::{Action, ActionCall, Move, call_text};
+pub use actions::{ActionCall, Move, call_text};
 use base::Result;
 use eval::Reason;
 use eval::{At, Evaluator, Formula, Model, RunSettings, SimulationSettings};

@@ -4,10 +4,9 @@ use std::sync::{Arc, LazyLock};
 
 use base::{Error, Limits, Result, SourceFile, Span};
 use regex::Regex;
-use value;
 
 use super::{Claim, FORMATS, Trace, TraceEntry};
-use crate::tools::import::seen::Seen;
+use crate::tools::trace::Seen;
 
 macro_rules! patterns {
     ($($name:ident = $text:literal;)*) => {
@@ -20,6 +19,7 @@ patterns! {
     LOOP = r"^(?:Back to state (\d+)|(\d+): Back to state|(?:State )?\d+: Stuttering)";
     VIOLATION = r"^(?:Error: )?(?:Invariant|Action property|Property) (\S+) is violated";
     ASSIGNMENT = r"^(/\\ +)?([A-Za-z0-9_]+) =(?: |$)";
+    ARGUMENTS = r"^[^<]*<[A-Za-z0-9_!]+\((.*)\) line \d+, col ";
     MODULE = r"^Parsing file .*?([A-Za-z0-9_]+)\.tla";
 }
 
@@ -108,6 +108,8 @@ impl<'a> Printed<'a> {
             fields.retain(|(other, _)| other != name);
             fields.push((name.to_owned(), Seen::Exact(value)));
         }
-        Ok(TraceEntry { span: Some(self.header), action: self.action.map(Into::into), fields, ..TraceEntry::default() })
+        let listed = ARGUMENTS.captures(self.header.text()).and_then(|found| value::parse(&format!("<<{}>>", &found[1]), limits).ok());
+        let arguments = listed.and_then(|listed| Some(listed.as_tuple()?.iter().cloned().map(Seen::Exact).collect()));
+        Ok(TraceEntry { span: Some(self.header), action: self.action.map(Into::into), arguments, fields })
     }
 }

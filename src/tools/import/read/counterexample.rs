@@ -5,10 +5,20 @@ use std::collections::BTreeMap;
 use serde_json::Value as Json;
 
 use super::{Claim, Trace, TraceEntry};
-use crate::tools::import::seen::Seen;
+use crate::tools::trace::Seen;
+
+/// Nothing if the document has the form of neither.
+pub fn read(whole: &Json) -> Option<Result<Trace, String>> {
+    let is_old_dump = whole["state"][0][1].is_object() && !whole["action"].is_string();
+    if whole["states"].is_array() && !whole["action"].is_string() || whole["vars"].is_array() && whole["#meta"].is_object() {
+        Some(itf(whole))
+    } else {
+        whole.get("counterexample").or(is_old_dump.then_some(whole)).map(dump)
+    }
+}
 
 /// `record` has the keys `state` and `action`. Both are sets, so their order says nothing.
-pub fn dump(record: &Json) -> Result<Trace, String> {
+fn dump(record: &Json) -> Result<Trace, String> {
     let mut trace = Trace::default();
     let mut states = BTreeMap::new();
     for state in record["state"].as_array().ok_or("`state` must be an array")? {
@@ -36,7 +46,7 @@ pub fn dump(record: &Json) -> Result<Trace, String> {
     Ok(trace)
 }
 
-pub fn itf(whole: &Json) -> Result<Trace, String> {
+fn itf(whole: &Json) -> Result<Trace, String> {
     let names =
         |key: &str| -> Vec<&str> { whole[key].as_array().into_iter().flatten().filter_map(Json::as_str).collect() };
     let (variables, parameters) = (names("vars"), names("params"));

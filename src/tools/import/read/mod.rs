@@ -1,24 +1,21 @@
-//! The text of a trace, in any format that we know, to a list of entries. Knows nothing of specs.
+//! The text of a counterexample, in any format that we know, to a list of entries. Knows nothing of specs.
 
 mod console;
 mod counterexample;
-mod log;
+mod records;
 
 use std::sync::Arc;
 
 use base::{Error, Limits, Result, SourceFile, Span};
-pub use log::unnest;
 use serde_json::Value as Json;
 
-use super::seen::Seen;
+use crate::tools::trace::{Seen, not_json};
 
 pub const FORMATS: &str =
-    "a trace is TLC's output, its `-dumpTrace json` file, ITF, or a log with one JSON object on each line";
+    "a trace is TLC's output, its `-dumpTrace` file, the Toolbox's export, ITF, or a log with one JSON object on each line";
 
 #[derive(Clone, Default)]
 pub struct Trace {
-    /// What a real system did, where the others are what a model checker found.
-    pub is_log: bool,
     /// The start, then one for each step.
     pub entries: Vec<TraceEntry>,
     pub claim: Claim,
@@ -43,20 +40,20 @@ pub enum Claim {
 pub struct TraceEntry {
     /// Absent in a JSON document, whose entries go by number.
     pub span: Option<Span>,
-    /// In a log it is binding. A model checker's only settles a choice between names.
+    /// It only settles a choice between names, and between states that the trace does not tell apart.
     pub action: Option<String>,
     pub arguments: Option<Vec<Seen>>,
-    /// Variables; in a log, arguments by name too.
     pub fields: Vec<(String, Seen)>,
-    /// A log's arguments by name.
-    pub named_arguments: Vec<(String, Seen)>,
 }
 
 impl Trace {
-    /// A trace without a state is an error.
-    pub fn read(file: &Arc<SourceFile>, limits: &Limits) -> Result<Self> {
+    /// Nothing for a real system's log. A trace without a state is an error.
+    pub fn read(file: &Arc<SourceFile>, limits: &Limits) -> Result<Option<Self>> {
         let trace = if file.text.trim_start().starts_with(['{', '[']) {
-            Self::of_json(file)?
+            let Some(trace) = Self::of_json(file)? else { return Ok(None) };
+            trace
+        } else if let Some(sequence) = records::find(file) {
+            records::read(&sequence, limits)?
         } else {
             console::read(file, limits)?
         };
@@ -66,28 +63,21 @@ impl Trace {
         if trace.entries.len() > limits.max_steps {
             return Err(Error::limit(format!("the trace has more than {} states", limits.max_steps), "--max-steps"));
         }
-        Ok(trace)
+        Ok(Some(trace))
     }
 
-    fn of_json(file: &Arc<SourceFile>) -> Result<Self> {
-        let whole: Json = match serde_json::from_str(&file.text) {
-            Ok(whole) => whole,
-            Err(_) if log::starts_with_line(&file.text) => return log::lines(file),
-            Err(cause) => return Err(not_json(file, 0, &cause)),
-        };
-        let malformed = |what: String| Error::input(format!("{}: {what}", file.path.display())).help(FORMATS);
-        match whole {
-            Json::Array(events) => log::events(events).map_err(malformed),
-            itf if itf["states"].is_array() || itf["vars"].is_array() && itf["#meta"].is_object() => {
-                counterexample::itf(&itf).map_err(malformed)
-            }
-            dump if dump.get("counterexample").is_some() => {
-                counterexample::dump(&dump["counterexample"]).map_err(malformed)
-            }
-            old_dump if old_dump["state"].is_array() => counterexample::dump(&old_dump).map_err(malformed),
-            _ if log::starts_with_line(&file.text) => log::lines(file),
-            _ => Err(malformed("this JSON has neither `states` nor `counterexample`".into())),
+    /// Traces may come one after another, or in an array.
+    fn of_json(file: &Arc<SourceFile>) -> Result<Option<Self>> {
+        let mut documents = serde_json::Deserializer::from_str(&file.text).into_iter::<Json>();
+        let whole = documents.next().transpose().map_err(|cause| not_json(file, 0, &cause, FORMATS))?.unwrap_or_default();
+        let (mut first, mut has_more) = (&whole, documents.next().is_some());
+        while let Some([item, others @ ..]) = first.as_array().map(Vec::as_slice) {
+            (first, has_more) = (item, has_more || !others.is_empty());
         }
+        let Some(trace) = counterexample::read(first) else { return Ok(None) };
+        let mut trace = trace.map_err(|what| Error::input(format!("{}: {what}", file.path.display())).help(FORMATS))?;
+        trace.notes.extend(has_more.then(|| "the file has more than one trace; the first is imported".into()));
+        Ok(Some(trace))
     }
 
     /// `target` counts from 1, as TLC does.
@@ -100,14 +90,6 @@ impl Trace {
     }
 }
 
-/// `lines_above` is the number of lines before the text that was parsed.
-fn not_json(file: &Arc<SourceFile>, lines_above: usize, cause: &serde_json::Error) -> Error {
-    let at = file.offset(lines_above + cause.line(), cause.column());
-    let why = cause.to_string();
-    let error = Error::input(format!("this is not JSON: {}", why.split(" at line ").next().unwrap_or_default()));
-    error.at(&file.span(at..at)).help(if cause.is_eof() { "the file may be cut short" } else { FORMATS })
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -115,13 +97,12 @@ mod tests {
     use super::*;
 
     fn read(text: &str) -> Result<Trace> {
-        Trace::read(&SourceFile::new("trace", text), &Limits::DEFAULT)
+        Trace::read(&SourceFile::new("trace", text), &Limits::DEFAULT)?.ok_or_else(|| Error::input("a log"))
     }
 
     /// `Action: x=1 y=2` for each entry.
     fn outline(text: &str) -> Vec<String> {
-        let entry = |mut entry: TraceEntry| {
-            log::unnest(&mut entry, &|name| name == "x");
+        let entry = |entry: TraceEntry| {
             let fields = entry.fields.iter().map(|(name, seen)| format!(" {name}={seen}"));
             format!("{}:{}", entry.action.as_deref().unwrap_or_default(), fields.collect::<String>())
         };
@@ -135,8 +116,8 @@ mod tests {
     const DUMP: &str = r#"{"state": [[2, {"x": 1}], [1, {"x": 0}]],
         "action": [[[1, {"x": 0}], {"name": "Add"}, [2, {"x": 1}]], [[2, {"x": 1}], {"name": "Undo"}, [1, {"x": 0}]]]}"#;
     const ITF: &str = r##"{"vars": ["x"], "params": ["N"], "states": [{"x": 0, "N": 2}, {"x": {"#bigint": "1"}}]}"##;
-    const LOG: &str =
-        "{\"action\": \"Add\", \"args\": [1], \"state\": {\"x\": 1}}\n\n{\"event\": \"Undo\", \"x\": 0}\n";
+    const TOOLBOX: &str = "<<\n[\n _TEAction |-> [position |-> 1, name |-> \"Initial predicate\"],\n x |-> \">>\"\n],\n\
+        [\n _TEAction |-> [position |-> 2, name |-> \"Add\"],\n x |-> <<1>>\n]\n>>\n";
 
     #[test]
     fn console_output_is_read_however_it_was_pasted() {
@@ -167,8 +148,18 @@ mod tests {
     }
 
     #[test]
-    fn a_log_need_not_give_its_start() {
-        assert_eq!(outline(LOG), [":", "Add: x=1", "Undo: x=0"]);
+    fn json_traces_may_come_in_an_array_or_one_after_another() {
+        for (text, notes) in [(format!("[{ITF}]"), 0), (format!("[[{ITF}], {DUMP}]"), 1), (format!("{ITF}\n{ITF}"), 1)] {
+            assert_eq!(outline(&text), [": x=0", ": x=1"]);
+            assert_eq!(read(&text).unwrap().notes.len(), notes);
+        }
+    }
+
+    #[test]
+    fn a_sequence_of_records_is_read_alone_or_in_a_module() {
+        assert_eq!(outline(TOOLBOX), [": x=\">>\"", "Add: x=<<1>>"]);
+        let module = "---- MODULE M_TETrace ----\nEXTENDS M\ntrace == \n    <<\n    ([x |-> 0]),\n    ([x |-> 1])\n    >>\n====";
+        assert_eq!(outline(module), [": x=0", ": x=1"]);
     }
 
     #[test]
@@ -182,9 +173,10 @@ mod tests {
             (r#"{"vars": ["x"], "states": []}"#, "holds no state"),
             (r#"{"vars": ["x"], "states": [{"y": 1}]}"#, "gives no value to `x`"),
             (r#"{"counterexample": {"state": [[2, {"x": 1}]]}}"#, "state 1 is missing"),
-            ("{\"action\": \"A\"}\n{\"action\": ", "trace:2: this is not JSON"),
-            ("{\"action\": 5}", "must be a string"),
-            ("[1]", "must be an object"),
+            ("{\"states\": [\n{\"x\": ", "trace:2: this is not JSON"),
+            (r#"{"action": "Add", "state": [1]}"#, "a log"),
+            ("<<[x |-> 1], 2>>", "must be a record"),
+            ("<<[x |-> 1],", "ends too early"),
         ] {
             let error = read(text).err().map(|error| error.to_string()).unwrap_or_default();
             assert!(error.contains(message), "{text}: {error}");
@@ -195,7 +187,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(7), ..Default::default() })]
         #[test]
         fn a_damaged_trace_is_read_or_refused(sample in 0..4usize, at: usize, cut in 0..30usize, noise in ".{0,4}") {
-            let mut text = [CONSOLE, DUMP, ITF, LOG][sample].to_owned();
+            let mut text = [CONSOLE, DUMP, ITF, TOOLBOX][sample].to_owned();
             let at = at % text.len();
             text.replace_range(at..(at + cut).min(text.len()), &noise);
             match read(&text) {

@@ -1,4 +1,4 @@
-//! A value as a trace gives it. JSON loses the kind of a value, so it is compared with the spec's and not decoded.
+//! A value as a trace or a driver gives it. JSON loses its kind, so it is compared with the spec's and not decoded.
 
 use std::fmt;
 
@@ -23,8 +23,16 @@ pub struct Difference {
     pub in_trace: String,
 }
 
+impl Difference {
+    /// `source` is what gave the other value, such as `log`.
+    pub fn sentence(&self, source: &str) -> String {
+        format!("{} is {} in the spec, and {} in the {source}", self.path, self.in_spec, self.in_trace)
+    }
+}
+
 const LONGEST: usize = 300;
 const MOST_LIKES: usize = 64;
+const UNIT: &str = "U_OF_UNIT";
 
 /// JSON, with ITF's wrappers taken off.
 enum Shape<'a> {
@@ -113,6 +121,7 @@ fn matches(json: &Json, value: &Value, is_partial: bool) -> bool {
         (Shape::Text(seen), View::Str(text)) => seen == text,
         (Shape::Text(seen), View::Model(name)) => spells(seen, name),
         (Shape::Unlisted(seen), View::Infinite(_)) => seen == value.to_string(),
+        (Shape::Tuple([]) | Shape::Text(UNIT), _) if is_unit(value) => true,
         (Shape::List(items) | Shape::Set(items), View::Set(members)) => {
             // Both are often in one order, so the search for each starts at its own position.
             let from = |at: usize| (at..members.len()).chain(0..at);
@@ -133,6 +142,9 @@ fn parts<'a>(json: &'a Json, function: Function, is_partial: bool) -> Option<Vec
             let is_alike = function.keys().is_none() && items.len() == function.len();
             return is_alike.then(|| items.iter().zip(0..).collect());
         }
+        Shape::Object(fields) if variant(fields).is_some_and(|(tag, _)| only_key(function) == Some(tag)) => {
+            vec![(&fields["value"], 0)]
+        }
         Shape::Object(fields) => {
             fields.iter().map(|(key, inner)| Some((inner, position(key, function)?))).collect::<Option<_>>()?
         }
@@ -147,6 +159,20 @@ fn parts<'a>(json: &'a Json, function: Function, is_partial: bool) -> Option<Vec
     };
     let keys: rustc_hash::FxHashSet<usize> = keyed.iter().map(|(_, at)| *at).collect();
     (keys.len() == function.len() || is_partial && !keys.is_empty()).then_some(keyed)
+}
+
+/// ITF's form of a variant. In TLA+ it is that record, or in Apalache's newer module a function on the tag alone.
+fn variant(fields: &Map<String, Json>) -> Option<(&str, &Json)> {
+    fields.get("tag")?.as_str().zip(fields.get("value")).filter(|_| fields.len() == 2)
+}
+
+fn only_key(function: Function<'_>) -> Option<&str> {
+    if let [key] = function.keys()? { key.as_str() } else { None }
+}
+
+/// What a constructor without arguments holds in TLA+. Quint's ITF has an empty tuple for it.
+fn is_unit(value: &Value) -> bool {
+    value.as_str() == Some(UNIT) || *value == Value::record([("tag", Value::string("UNIT"))])
 }
 
 /// The key of an object is a string, or another value as TLC prints it.
@@ -210,12 +236,16 @@ impl Guess<'_> {
             Shape::Int(number) => return Some(Value::int(number)),
             Shape::Text(text) => return Some(self.text(text, like)),
             Shape::Unlisted(text) => return value::parse(text, &Limits::DEFAULT).ok(),
+            Shape::Tuple([]) if like.is_some_and(is_unit) => return like.cloned(),
             Shape::Set(members) => return set(members),
             Shape::List(members) if like.is_some_and(|like| like.as_set().is_some()) => return set(members),
             Shape::List(items) | Shape::Tuple(items) => {
                 (1..).zip(items).map(|(index, item)| entry(Value::int(index), item)).collect()
             }
-            Shape::Object(fields) => fields.iter().map(|(key, json)| entry(self.key(key, &some_key), json)).collect(),
+            Shape::Object(fields) => match variant(fields).filter(|_| functions.clone().any(|like| only_key(like).is_some())) {
+                Some((tag, payload)) => entry(Value::string(tag), payload).map(|only| vec![only]),
+                None => fields.iter().map(|(key, json)| entry(self.key(key, &some_key), json)).collect(),
+            },
             Shape::Pairs(pairs) => pairs
                 .iter()
                 .map(|pair| entry(self.value(&pair[0], some_key.as_ref().as_slice())?, pair.get(1)?))
@@ -261,6 +291,8 @@ mod tests {
             (r#"{"<<1, a>>": 5, "0": 6}"#, &["(<<1, a>> :> 5 @@ 0 :> 6)"], &["(<<1, a>> :> 6 @@ 0 :> 5)"]),
             (r##"{"#map": [[{"#bigint": "1"}, true]]}"##, &["<<TRUE>>"], &["<<TRUE, TRUE>>", "<<FALSE>>"]),
             (r#"{"a": 1}"#, &["[a |-> 1]", "(a :> 1)"], &["[a |-> 1, b |-> 2]"]),
+            (r#"{"tag": "On", "value": 5}"#, &["[On |-> 5]", r#"[tag |-> "On", value |-> 5]"#], &["[Off |-> 5]", "[On |-> 6]"]),
+            (r##"{"#tup": []}"##, &["<<>>", r#"[tag |-> "UNIT"]"#, r#""U_OF_UNIT""#], &[r#"[tag |-> "Other"]"#, "{}"]),
             ("4294967297", &[], &["1"]),
             ("1.5", &[], &["1"]),
         ] {
