@@ -15,6 +15,7 @@ use crate::host::{files, outputs};
 use crate::output::report::Checked;
 use crate::tools::models::{self, ModelTable};
 use crate::tools::suite::{Inputs, Project, Timings};
+use crate::tools::trace;
 use crate::witness::check::Checker;
 use crate::witness::plan::ModelFiles;
 
@@ -119,6 +120,7 @@ fn check_all(arguments: &Arguments, limits: Limits) -> Result<(Checker, Vec<Resu
             let mut verdict = checker.check(checker.load_model(model, "explore")?)?;
             if !arguments.record {
                 table.judge(model, &mut verdict);
+                trace::explain_rejection(&mut verdict);
             }
             Ok(verdict)
         });

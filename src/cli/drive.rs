@@ -52,15 +52,24 @@ pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
 
 impl Arguments {
     fn drive_all(&self, limits: Limits) -> Result<Vec<Comparison>> {
-        let checker = Checker { variants: Vec::from_iter(self.variant.clone()), progress: progress::reporter(), ..self.specs.embedded_checker(limits)? };
+        let checker = Checker {
+            variants: Vec::from_iter(self.variant.clone()),
+            progress: progress::reporter(),
+            ..self.specs.embedded_checker(limits)?
+        };
         let (command, mut all) = (DriverCommand { words: self.command.clone(), timeout: self.timeout }, Vec::new());
         for path in paths::scripts(&self.paths)? {
             let (verdict, name) = (self.passing_verdict(&checker, &path), path.display().to_string());
             progress::clear();
             match verdict {
                 Ok(verdict) => {
-                    for run in verdict.runs.iter().filter(|run| self.branch.is_none() || run.plan.branch.as_deref() == self.branch.as_deref()) {
-                        let name = run.plan.branch.as_ref().map_or(name.clone(), |branch| format!("{name}, branch {branch}"));
+                    for run in verdict
+                        .runs
+                        .iter()
+                        .filter(|run| self.branch.is_none() || run.plan.branch.as_deref() == self.branch.as_deref())
+                    {
+                        let name =
+                            run.plan.branch.as_ref().map_or(name.clone(), |branch| format!("{name}, branch {branch}"));
                         all.push(drive(run, &command, &path, name));
                         system::interrupt::check()?;
                     }
@@ -84,13 +93,21 @@ impl Arguments {
         }
         let branches: Vec<&str> = witness.routes.iter().filter_map(|route| route.branch.as_deref()).collect();
         if let Some(branch) = self.branch.as_deref().filter(|branch| !branches.contains(branch)) {
-            return Err(Error::input(format!("the script has no branch `{branch}`")).maybe_help(did_you_mean(branch, branches)));
+            return Err(
+                Error::input(format!("the script has no branch `{branch}`")).maybe_help(did_you_mean(branch, branches))
+            );
         }
-        let checked = Checked { result: checker.check(witness.clone()), path: path.to_owned(), elapsed: Duration::ZERO };
+        let checked =
+            Checked { result: checker.check(witness.clone()), path: path.to_owned(), elapsed: Duration::ZERO };
         if let Some(fault) = checked.result.as_ref().ok().and(checked.faults().first()) {
             let message = format!("the witness does not pass on the spec: {}", fault.message());
-            let error = if checked.status() == Status::Fail { Error::failed(message) } else { Error::no_verdict(message) };
-            return Err(fault.labels().iter().fold(error, |error, label| error.at(&label.span)).help("`tlawitness run` says more"));
+            let error =
+                if checked.status() == Status::Fail { Error::failed(message) } else { Error::no_verdict(message) };
+            return Err(fault
+                .labels()
+                .iter()
+                .fold(error, |error, label| error.at(&label.span))
+                .help("`tlawitness run` says more"));
         }
         checked.result
     }

@@ -71,31 +71,45 @@ pub fn run(mut arguments: Arguments, limits: Limits) -> Result<Status> {
 
 impl Arguments {
     fn export_witness(&self, checker: &Checker, target: Option<&Path>) -> Result<Status> {
-        let is_source = |path: &&Path| path.extension().is_some_and(|end| ["witness", "part", "tla", "cfg"].iter().any(|own| end == *own));
+        let is_source = |path: &&Path| {
+            path.extension().is_some_and(|end| ["witness", "part", "tla", "cfg"].iter().any(|own| end == *own))
+        };
         if let Some(source) = target.filter(is_source) {
-            return Err(Error::input(format!("{} is the name of a script or spec", source.display())).help("name a .json or .log file"));
+            return Err(Error::input(format!("{} is the name of a script or spec", source.display()))
+                .help("name a .json or .log file"));
         }
         let witness = checker.load_file(&self.file)?;
         target.map_or(Ok(()), |path| outputs::check(path, self.force))?;
         let branches: Vec<&str> = witness.routes.iter().filter_map(|route| route.branch.as_deref()).collect();
         if let Some(branch) = self.branch.as_deref().filter(|branch| !branches.contains(branch)) {
-            let all = if branches.is_empty() { "it has none".into() } else { format!("it has: {}", branches.join(", ")) };
-            return Err(Error::input(format!("the script has no branch `{branch}`")).help(did_you_mean(branch, branches).unwrap_or(all)));
+            let all =
+                if branches.is_empty() { "it has none".into() } else { format!("it has: {}", branches.join(", ")) };
+            return Err(Error::input(format!("the script has no branch `{branch}`"))
+                .help(did_you_mean(branch, branches).unwrap_or(all)));
         }
         let verdict = checker.check(witness.clone())?;
         progress::clear();
         if !verdict.passes() {
             output::note(&report::text::witness(&verdict, Detail::Brief));
         }
-        let mut runs = verdict.runs.iter().enumerate().filter(|(_, run)| self.branch.is_none() || run.plan.branch.as_deref() == self.branch.as_deref());
+        let mut runs = verdict
+            .runs
+            .iter()
+            .enumerate()
+            .filter(|(_, run)| self.branch.is_none() || run.plan.branch.as_deref() == self.branch.as_deref());
         let Some((position, run)) = runs.next().filter(|(_, run)| !run.story.moments.is_empty()) else {
             return Err(Error::input("there is no run to export").help("`tlawitness run` says why"));
         };
         if runs.next().is_some() {
-            output::note(&format!("note: this is the run of `{}`; --variant and --branch pick another\n", run.plan.name()));
+            output::note(&format!(
+                "note: this is the run of `{}`; --variant and --branch pick another\n",
+                run.plan.name()
+            ));
         }
         let format = self.format.or(target.and_then(Format::of_path)).unwrap_or(Format::Itf);
-        self.write(&verdict, position, format, target)?.iter().for_each(|note| output::note(&format!("note: {note}\n")));
+        self.write(&verdict, position, format, target)?
+            .iter()
+            .for_each(|note| output::note(&format!("note: {note}\n")));
         Ok(verdict.status())
     }
 
@@ -116,12 +130,14 @@ impl Arguments {
         let mut engine = VariantEngine::new(&variant)?;
         let coverage = Coverage::of(&mut engine, self.cover_states, &*checker.progress)?;
         progress::clear();
-        let (format, count, mut notes) = (self.format.unwrap_or(Format::Itf), coverage.runs.len(), indexmap::IndexSet::new());
+        let (format, count, mut notes) =
+            (self.format.unwrap_or(Format::Itf), coverage.runs.len(), indexmap::IndexSet::new());
         let summary = coverage.summary();
         for (run, number) in coverage.runs.into_iter().zip(1..) {
             request.title = format!("Run {number} of {count} that cover {}", variant.places.module);
             let script = request.script_of(heading.clone(), &mut engine, run)?;
-            let path = |ending: &str| folder.join(format!("run{number:0width$}{ending}", width = count.to_string().len()));
+            let path =
+                |ending: &str| folder.join(format!("run{number:0width$}{ending}", width = count.to_string().len()));
             outputs::write(&path(".witness"), &script.text, self.force)?;
             notes.extend(self.write(&script.verdict, 0, format, Some(&path(format.ending())))?);
         }
@@ -139,10 +155,13 @@ impl Arguments {
         let cancellation = Cancellation::new(system::host(), &run.plan.variant.limits);
         check_size(run, &cancellation)?;
         let scenario = Scenario::of(run, VariantEngine::new(&run.plan.variant).ok().as_mut())?;
-        let sketches = if format == Format::Shiviz { check::sketches(verdict)?.swap_remove(position) } else { Vec::new() };
+        let sketches =
+            if format == Format::Shiviz { check::sketches(verdict)?.swap_remove(position) } else { Vec::new() };
         let export = Export { format, scenario: &scenario, sketches: &sketches, title: &facts::title(verdict) };
         match target {
-            Some(path) => outputs::stream(path, self.force, |file| export.write(file, &cancellation)?.map_err(|cause| files::unwritable(path, &cause)))?,
+            Some(path) => outputs::stream(path, self.force, |file| {
+                export.write(file, &cancellation)?.map_err(|cause| files::unwritable(path, &cause))
+            })?,
             None => {
                 let mut out = BufWriter::new(std::io::stdout().lock());
                 let failure = export.write(&mut out, &cancellation)?.and_then(|()| out.flush()).err();

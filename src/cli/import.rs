@@ -47,7 +47,8 @@ pub fn run(mut arguments: Arguments, limits: Limits) -> Result<Status> {
     if arguments.engines.variants.len() > 1 {
         return Err(Error::input("a trace is of one variant").help("give --variant once"));
     }
-    let (file, model, options) = (read(&arguments.traces[0], &limits)?, NamedModel::from(arguments.model), LogOptions::from(arguments.log));
+    let (file, model, options) =
+        (read(&arguments.traces[0], &limits)?, NamedModel::from(arguments.model), LogOptions::from(arguments.log));
     let target = arguments.output.as_deref().filter(|path| !is_standard_output(path));
     target.map_or(Ok(()), |path| traces::prepare_script(path, arguments.force))?;
     arguments.engines.engine.get_or_insert(Choice::Embedded);

@@ -42,7 +42,7 @@ impl FormatOption {
         }
     }
 
-/// `suite` names them in JUnit XML.
+    /// `suite` names them in JUnit XML.
     pub fn print_comparisons(self, suite: &str, all: &[Comparison]) -> Result<Status> {
         output::print(&match self.format {
             Format::Text => comparison::text(all),
@@ -60,24 +60,24 @@ impl ReportOptions {
     }
 
     pub fn print(&self, all: &[Checked]) -> Result<Status> {
-    let errors: indexmap::IndexSet<String> =
-        all.iter().filter_map(|checked| checked.result.as_ref().err()).map(Error::render).collect();
-    errors.iter().for_each(|error| output::note(error));
-    let detail = match (self.quiet, self.verbose) {
-        (true, _) => Detail::Brief,
-        (_, true) => Detail::Full,
-        _ => Detail::Usual,
-    };
-    output::print(&match (self.output.format, all) {
-        (Format::Json, _) => format!("{:#}\n", report::json::report(all)),
-        (Format::Junit, _) => report::junit::report(all)?,
-        (_, []) => "nothing is picked, so nothing was run\n".to_owned(),
-        (Format::Github, _) => report::github::report(all),
-        (Format::Text, [only]) => {
-            only.result.as_ref().map_or(String::new(), |verdict| report::text::witness(verdict, detail))
-        }
-        (Format::Text, _) => report::text::suite(all, detail),
-    })?;
-    Ok(report::status(all))
-}
+        let errors: indexmap::IndexSet<String> =
+            all.iter().filter_map(|checked| checked.result.as_ref().err()).map(Error::render).collect();
+        errors.iter().for_each(|error| output::note(error));
+        let detail = match (self.quiet, self.verbose) {
+            (true, _) => Detail::Brief,
+            (_, true) => Detail::Full,
+            _ => Detail::Usual,
+        };
+        output::print(&match (self.output.format, all) {
+            (Format::Json, _) => format!("{:#}\n", report::json::report(all)),
+            (Format::Junit, _) => report::junit::report(all)?,
+            (_, []) => "nothing is picked, so nothing was run\n".to_owned(),
+            (Format::Github, _) => report::github::report(all),
+            (Format::Text, [only]) => {
+                only.result.as_ref().map_or(String::new(), |verdict| report::text::witness(verdict, detail))
+            }
+            (Format::Text, _) => report::text::suite(all, detail),
+        })?;
+        Ok(report::status(all))
+    }
 }

@@ -63,7 +63,12 @@ impl From<ModelArguments> for NamedModel {
 impl From<LogArguments> for LogOptions {
     fn from(LogArguments { hidden, max_hidden, ignore, order_by, order_by_clock }: LogArguments) -> Self {
         let by_clock = order_by_clock.map(|key| OrderBy::field(&key, true));
-        Self { hidden, max_hidden, ignored: ignore, order: order_by.map(|key| OrderBy::field(&key, false)).or(by_clock) }
+        Self {
+            hidden,
+            max_hidden,
+            ignored: ignore,
+            order: order_by.map(|key| OrderBy::field(&key, false)).or(by_clock),
+        }
     }
 }
 

@@ -74,11 +74,14 @@ fn validate(arguments: Arguments, limits: Limits) -> Result<Status> {
     let files_per_log = |variant| if Log::merges(variant, &options) { files.len() } else { 1 };
     let keeps_run = arguments.output.is_some();
     if keeps_run && (variants.len() > 1 || files_per_log(&variants[0]) < files.len()) {
-        return Err(Error::input("--output takes one log and one variant").help("name one of each, or give the files an order"));
+        return Err(
+            Error::input("--output takes one log and one variant").help("name one of each, or give the files an order")
+        );
     }
     let (mut all, mut furthest, progress) = (Vec::new(), None, progress::reporter());
     for variant in &variants {
-        let mut validator = Validator { engine: VariantEngine::new(variant)?, options: &options, keeps_run, progress: &*progress };
+        let mut validator =
+            Validator { engine: VariantEngine::new(variant)?, options: &options, keeps_run, progress: &*progress };
         for log in files.chunks(files_per_log(variant)) {
             let names = log.iter().map(|file| file.name.display().to_string()).collect::<Vec<_>>().join(" + ");
             let name = if variants.len() > 1 { format!("{names} on {}", variant.name) } else { names };
@@ -102,10 +105,18 @@ fn validate(arguments: Arguments, limits: Limits) -> Result<Status> {
     }
     let fault = all[0].result.as_ref().err().and_then(|fault| fault.message().lines().next());
     heading.notes.extend(fault.map(|fault| fault.trim_end_matches([':', '.']).to_owned()));
-    let written = request.script_of(heading, &mut VariantEngine::new(&variants[0])?, run).and_then(|script| match target {
-        Some(path) => outputs::write(path, script.text, arguments.force).map(|()| output::note(&format!("wrote {}\n", path.display()))),
-        None => output::print_verbatim(&script.text),
-    });
+    let written =
+        request.script_of(heading, &mut VariantEngine::new(&variants[0])?, run).and_then(|script| match target {
+            Some(path) => outputs::write(path, script.text, arguments.force)
+                .map(|()| output::note(&format!("wrote {}\n", path.display()))),
+            None => output::print_verbatim(&script.text),
+        });
     // The report is printed, so this must not come as a second one.
-    Ok(written.map_or_else(|error| { output::note(&error.render()); status.and(error.status()) }, |()| status))
+    Ok(written.map_or_else(
+        |error| {
+            output::note(&error.render());
+            status.and(error.status())
+        },
+        |()| status,
+    ))
 }

@@ -39,11 +39,17 @@ impl Child {
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let (child, (sender, lines)) = (Self::spawn(command, reader, longest_line, 1)?, channel::<String>());
         // A write blocks while the child does not read.
-        std::thread::Builder::new().spawn(move || lines.iter().try_for_each(|line| writer.write_all((line + "\n").as_bytes())))?;
+        std::thread::Builder::new()
+            .spawn(move || lines.iter().try_for_each(|line| writer.write_all((line + "\n").as_bytes())))?;
         Ok((child, sender))
     }
 
-    fn spawn(mut command: Command, output: std::io::PipeReader, longest_line: u64, lines_in_flight: usize) -> std::io::Result<Self> {
+    fn spawn(
+        mut command: Command,
+        output: std::io::PipeReader,
+        longest_line: u64,
+        lines_in_flight: usize,
+    ) -> std::io::Result<Self> {
         #[cfg(target_os = "linux")]
         die_with_us(&mut command);
         let (sender, lines) = sync_channel(lines_in_flight);
@@ -53,7 +59,8 @@ impl Child {
             (&mut output).take(longest_line).read_until(b'\n', &mut line).ok().filter(|length| *length > 0)?;
             Some(String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']).into())
         };
-        std::thread::Builder::new().spawn(move || std::iter::from_fn(next_line).try_for_each(|line| sender.send(line)))?;
+        std::thread::Builder::new()
+            .spawn(move || std::iter::from_fn(next_line).try_for_each(|line| sender.send(line)))?;
         Ok(child)
     }
 

@@ -92,8 +92,12 @@ fn a_pass_is_never_empty() {
 #[test]
 fn another_outcome_that_the_spec_allows_is_no_failure_of_the_code() {
     let spec = "---- MODULE Coin ----\nVARIABLE side\nInit == side = 0\nToss == side' \\in {1, 2}\nNext == Toss\nInv == TRUE\n====\n";
-    let folder = Folder::with(&[("Coin.tla", spec), ("toss.witness", "spec Coin\ninvariant Inv\nToss giving side' = 1\n")]);
-    folder.write("coin.sh", "for side in 0 \"$1\"; do read -r _; echo \"{\\\"state\\\": {\\\"side\\\": $side}}\"; done\n");
+    let folder =
+        Folder::with(&[("Coin.tla", spec), ("toss.witness", "spec Coin\ninvariant Inv\nToss giving side' = 1\n")]);
+    folder.write(
+        "coin.sh",
+        "for side in 0 \"$1\"; do read -r _; echo \"{\\\"state\\\": {\\\"side\\\": $side}}\"; done\n",
+    );
     for (side, status) in [(1, 0), (2, 3), (3, 1)] {
         folder.run(status, &format!("drive toss.witness -- sh coin.sh {side}"));
     }

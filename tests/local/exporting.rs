@@ -149,7 +149,8 @@ const GROW: &str = "---- MODULE G ----\nEXTENDS Sequences\nVARIABLE v\nInit == v
 
 #[test]
 fn an_export_says_why_apalache_will_not_read_it_and_replaces_no_foreign_file() {
-    let folder = Folder::with(&[("G.tla", GROW), ("g.witness", "spec G\ninvariant Inv\nName\n"), ("mine.json", "mine")]);
+    let folder =
+        Folder::with(&[("G.tla", GROW), ("g.witness", "spec G\ninvariant Inv\nName\n"), ("mine.json", "mine")]);
     let said = folder.run(0, "export g.witness -o g.itf.json");
     assert!(said.contains(r#"`v` has no type: it holds both <<>> and "none""#), "{said}");
     folder.run(2, "export g.witness -o mine.json");
@@ -173,7 +174,10 @@ fn covering_runs_meet_every_action_branch_and_guard() {
         Next == Open \\/ Pass \\/ Crash \\/ Never\nSmall == n < 6\n====\n";
     let folder = Folder::with(&[("D.tla", spec), ("D.cfg", "INIT Init NEXT Next INVARIANT Small")]);
     let said = folder.run(0, "export D.tla --cover -f ndjson -o runs");
-    assert!(said.contains("2 runs") && said.contains("4 steps and 5 refusals") && said.contains("never taken: Never"), "{said}");
+    assert!(
+        said.contains("2 runs") && said.contains("4 steps and 5 refusals") && said.contains("never taken: Never"),
+        "{said}"
+    );
     assert_eq!(folder.read("runs/run1.witness").matches("cannot Open").count(), 2);
     assert!(folder.read("runs/run2.witness").ends_with("Crash\nthen violates Small\n"));
     folder.run(0, "run runs --engine embedded");

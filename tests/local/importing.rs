@@ -216,7 +216,11 @@ fn a_trace_under_an_alias_is_matched_against_the_alias() {
     let folder = Folder::with(&[("C.tla", COUNTER)]);
     let trace = |states: [&str; 3]| {
         let labels = ["Initial predicate", "A(2) line 5, col 9 to line 5, col 28 of module C", "A line 5, col 9"];
-        let states = labels.iter().zip(states).zip(1..).map(|((label, state), at)| format!("State {at}: <{label}>\n{state}\n\n"));
+        let states = labels
+            .iter()
+            .zip(states)
+            .zip(1..)
+            .map(|((label, state), at)| format!("State {at}: <{label}>\n{state}\n\n"));
         format!("Error: Invariant Inv is violated.\n{}", states.collect::<String>().replace(" & ", "\n/\\ "))
     };
     for (alias, states, status) in [
@@ -248,7 +252,8 @@ fn the_toolboxs_export_and_itf_in_an_array_are_traces() {
 #[test]
 fn variants_match_either_form_and_need_no_start_of_their_own() {
     let trace = r##"{"vars": ["s"], "states": [{"s": {"tag": "Idle", "value": {"#tup": []}}}, {"s": {"tag": "Busy", "value": 2}}]}"##;
-    for (variant, unit) in [("[tag |-> t, value |-> v]", "[tag |-> \"UNIT\"]"), ("[k \\in {t} |-> v]", "\"U_OF_UNIT\"")] {
+    for (variant, unit) in [("[tag |-> t, value |-> v]", "[tag |-> \"UNIT\"]"), ("[k \\in {t} |-> v]", "\"U_OF_UNIT\"")]
+    {
         let spec = format!(
             "---- MODULE V ----\nVariant(t, v) == {variant}\nVARIABLE s\nInit == s = Variant(\"Idle\", {unit})\n\
              Work(n) == s' = Variant(\"Busy\", n)\nNext == \\E n \\in {{1, 2}} : Work(n)\n====\n"
@@ -262,5 +267,8 @@ fn variants_match_either_form_and_need_no_start_of_their_own() {
 fn a_log_is_not_accused_of_a_violation_that_another_run_avoids() {
     let folder = Folder::with(&[("C.tla", COUNTER), ("up.witness", "spec C\nproperty Up\n")]);
     assert_eq!(steps(&folder.import(0, r#"{"action": "A"}"#, "--spec up.witness").1), ["A(2)", "then holds"]);
-    assert_eq!(steps(&folder.import(0, r#"{"action": "A", "y": 1}"#, "--spec up.witness").1), ["A(1)", "then violates Up"]);
+    assert_eq!(
+        steps(&folder.import(0, r#"{"action": "A", "y": 1}"#, "--spec up.witness").1),
+        ["A(1)", "then violates Up"]
+    );
 }

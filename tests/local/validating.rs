@@ -18,7 +18,8 @@ Early == until < 8
 ====
 "#;
 
-const TWO_TAKES: &str = "{\"action\": \"Take\", \"args\": [\"a\"]}\n{\"action\": \"Take\", \"args\": [\"b\"], \"state\": {\"until\": 5}}\n";
+const TWO_TAKES: &str =
+    "{\"action\": \"Take\", \"args\": [\"a\"]}\n{\"action\": \"Take\", \"args\": [\"b\"], \"state\": {\"until\": 5}}\n";
 
 fn folder(files: &[(&str, &str)]) -> Folder {
     Folder::with(&[&[("Lease.tla", LEASE), ("Lease.cfg", "INIT Init NEXT Next INVARIANT Early")], files].concat())
@@ -34,11 +35,20 @@ fn hidden_steps_fill_the_gaps_and_their_limit_is_no_verdict() {
     let folder = folder(&[("log", TWO_TAKES)]);
     let said = folder.run(1, "validate log --spec Lease.tla");
     assert_says(&said, &["log:2:", r#"Take("b") is not enabled"#, "now >= until is false", "now = 0", "until = 2"]);
-    assert_says(&folder.run(0, "validate log --spec Lease.tla --hidden Tick"), &["2 lines, in 5 steps (3 hidden); kept: Early"]);
-    assert_says(&folder.run(3, "validate log --spec Lease.tla --hidden Tick --max-hidden 1"), &["--max-hidden", "line 2"]);
+    assert_says(
+        &folder.run(0, "validate log --spec Lease.tla --hidden Tick"),
+        &["2 lines, in 5 steps (3 hidden); kept: Early"],
+    );
+    assert_says(
+        &folder.run(3, "validate log --spec Lease.tla --hidden Tick --max-hidden 1"),
+        &["--max-hidden", "line 2"],
+    );
     assert_says(&folder.run(2, "validate log --spec Lease.tla --hidden Tock"), &["did you mean `Tick`?"]);
     folder.write("log", &TWO_TAKES.replace('5', "9"));
-    assert_says(&folder.run(1, "validate log --spec Lease.tla --hidden Tick"), &["line 2", "in the spec, and 9 in the log"]);
+    assert_says(
+        &folder.run(1, "validate log --spec Lease.tla --hidden Tick"),
+        &["line 2", "in the spec, and 9 in the log"],
+    );
 }
 
 #[test]
@@ -107,7 +117,10 @@ fn a_mapping_reads_a_systems_own_records_from_several_files() {
     folder.run(0, "import a b --spec map.witness");
 
     folder.write("b", &b.replace(r#""from": "a""#, r#""from": "b""#));
-    assert_says(&folder.run(1, "validate a b --spec map.witness"), &["b:1:", "Drop(line.event.from) is not enabled", r#"holder = "a""#]);
+    assert_says(
+        &folder.run(1, "validate a b --spec map.witness"),
+        &["b:1:", "Drop(line.event.from) is not enabled", r#"holder = "a""#],
+    );
     folder.write("b", &b.replace("handed over", "lost"));
     assert_says(&folder.run(2, "validate a b --spec map.witness"), &["b:1:", "no `when` rule applies"]);
     folder.write("a", &a.replace("\"expires\": 4", "\"expires\": 5"));
@@ -140,7 +153,8 @@ fn programs_get_the_verdict_as_json_junit_and_annotations() {
     let result = &report["results"][0];
     assert_eq!([&report["status"], &result["lines"], &result["error"]["line"]], [1, 1, 2]);
     assert_eq!([&result["outcome"], &result["attempts"][0]["step"]], ["rejected", r#"Take("b")"#]);
-    let junit = junit_parser::from_reader(folder.run(1, "validate log --spec Lease.tla --format junit").as_bytes()).unwrap();
+    let junit =
+        junit_parser::from_reader(folder.run(1, "validate log --spec Lease.tla --format junit").as_bytes()).unwrap();
     assert_eq!((junit.tests, junit.failures), (1, 1));
     assert!(folder.run(1, "validate log --spec Lease.tla --format github").starts_with("::error file=log,line=2,"));
 }
@@ -155,12 +169,14 @@ fn random_logs_get_the_verdict_of_a_plain_enumeration() {
         let length = random.random_range(1..7);
         for _ in 0..length {
             let (takes, node) = (random.random_bool(0.6), ["a", "b"][random.random_range(0..2)]);
-            let (names_node, until) = (random.random_bool(0.5), random.random_bool(0.3).then(|| random.random_range(0..9)));
+            let (names_node, until) =
+                (random.random_bool(0.5), random.random_bool(0.3).then(|| random.random_range(0..9)));
             let mut line = json!({"action": if takes { "Take" } else { "Drop" }, "args": Vec::from_iter(names_node.then_some(node))});
             until.iter().for_each(|until| line["until"] = json!(until));
             log += &format!("{line}\n");
             let ticked = states.iter().flat_map(|&(now, holder, until)| (now..=6).map(move |now| (now, holder, until)));
-            let each = ticked.flat_map(|state| ["a", "b"].map(|n| (state, n))).filter(|(_, n)| !names_node || *n == node);
+            let each =
+                ticked.flat_map(|state| ["a", "b"].map(|n| (state, n))).filter(|(_, n)| !names_node || *n == node);
             let after = each.filter_map(|((now, holder, until), n)| match takes {
                 true => (now >= until).then_some((now, n, now + 2)),
                 false => (holder == n).then_some((now, "none", now)),
@@ -173,7 +189,8 @@ fn random_logs_get_the_verdict_of_a_plain_enumeration() {
         folder.write(&format!("{number:03}.ndjson"), &log);
         expected.push((fitting == length, fitting));
     }
-    let report: Json = serde_json::from_str(&folder.run(1, "validate . --spec Lease.tla --hidden Tick --format json")).unwrap();
+    let report: Json =
+        serde_json::from_str(&folder.run(1, "validate . --spec Lease.tla --hidden Tick --format json")).unwrap();
     let results = report["results"].as_array().unwrap();
     assert!(results.len() == expected.len() && expected.iter().filter(|(is_ok, _)| *is_ok).count() > 20);
     for (result, (is_ok, fitting)) in results.iter().zip(expected) {

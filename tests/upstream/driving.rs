@@ -10,7 +10,10 @@ fn each_release_of_aiorwlock_implements_its_own_variant_and_not_the_other() {
     for release in ["original", "fixed"] {
         let mut pip = Command::new("python3");
         pip.args(["-m", "pip", "install", "--quiet", "--no-deps", "--only-binary=:all:", "--require-hashes", "-r"]);
-        exits_with(0, pip.arg(example.join(format!("{release}.txt"))).arg("--target").arg(scratch.path().join(release)));
+        exits_with(
+            0,
+            pip.arg(example.join(format!("{release}.txt"))).arg("--target").arg(scratch.path().join(release)),
+        );
     }
     let drive = |status: i32, script: &std::path::Path, variant: &str, release: &str| {
         let mut command = tlawitness();
@@ -21,7 +24,10 @@ fn each_release_of_aiorwlock_implements_its_own_variant_and_not_the_other() {
     assert!(drive(0, &witness, "original", "original").contains("violates OneWriter at step 5"));
     assert!(drive(0, &witness, "fixed", "fixed").contains("takes 5 steps, and refuses 2"));
     let said = drive(1, &witness, "fixed", "original");
-    assert!(said.contains("after step 3, Release(\"a\"):\n    Locked is TRUE in the spec, and false in the code"), "{said}");
+    assert!(
+        said.contains("after step 3, Release(\"a\"):\n    Locked is TRUE in the spec, and false in the code"),
+        "{said}"
+    );
     assert!(drive(1, &witness, "original", "fixed").contains("after step 3"));
 
     exits_with(0, tlawitness().arg("export").arg(&witness).args(["--variant", "fixed", "--cover", "-o"]).arg(&runs));

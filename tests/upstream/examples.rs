@@ -186,7 +186,9 @@ fn every_other_public_spec_shows_its_known_bug() {
         "TlaSpecs",
     ];
     let folders = in_repository("examples").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let others = folders.filter(|folder| folder.is_dir() && !folder.ends_with("ccf") && !folder.ends_with("raft"));
+    let others = folders.filter(|folder| {
+        folder.is_dir() && !folder.ends_with("ewd998") && !folder.ends_with("ccf") && !folder.ends_with("raft")
+    });
     both_engines_give(
         with_sources(&["run"], &sources).args(others),
         "cancelled-waiter original: violates SomeoneWillWake at 5

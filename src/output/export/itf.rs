@@ -43,7 +43,8 @@ pub fn write(scenario: &Scenario, title: &str, out: &mut dyn Write) -> Result<()
         moment.taken.iter().flat_map(|taken| &taken.caption).for_each(|caption| meta["caption"] = json!(caption));
         TypedState { meta, columns: &columns, state: &moment.state }
     });
-    let from_state = |index: usize, call: &ActionCall| json!({"from": index, "action": call.action, "arguments": arguments(call)});
+    let from_state =
+        |index: usize, call: &ActionCall| json!({"from": index, "action": call.action, "arguments": arguments(call)});
     let document = Document {
         meta: meta(scenario, title, &columns),
         vars: &run.plan.variant.variables(),
@@ -57,14 +58,24 @@ pub fn write(scenario: &Scenario, title: &str, out: &mut dyn Write) -> Result<()
 
 /// Why Apalache will not read the trace, a sentence for each variable that has no type.
 pub fn obstacles(scenario: &Scenario) -> Vec<String> {
-    let sentence = |(name, kind): &(Name, Type)| Some(format!("Apalache will not read this trace, since `{name}` has no type: {}", kind.obstacle()?));
+    let sentence = |(name, kind): &(Name, Type)| {
+        Some(format!("Apalache will not read this trace, since `{name}` has no type: {}", kind.obstacle()?))
+    };
     columns(scenario).iter().filter_map(sentence).collect()
 }
 
 fn columns(scenario: &Scenario) -> Vec<(Name, Type)> {
     let moments = &scenario.run.story.moments;
     let column = |position: usize| Type::of(moments.iter().map(|moment| &moment.state.values()[position]));
-    scenario.run.plan.variant.variables().into_iter().enumerate().map(|(position, name)| (name, column(position))).collect()
+    scenario
+        .run
+        .plan
+        .variant
+        .variables()
+        .into_iter()
+        .enumerate()
+        .map(|(position, name)| (name, column(position)))
+        .collect()
 }
 
 fn meta(scenario: &Scenario, title: &str, columns: &[(Name, Type)]) -> Json {
@@ -87,9 +98,14 @@ fn meta(scenario: &Scenario, title: &str, columns: &[(Name, Type)]) -> Json {
             }
         });
     }
-    let model_values: BTreeSet<&str> = texts.iter().filter_map(|text| if let View::Model(name) = text.view() { Some(name) } else { None }).collect();
+    let model_values: BTreeSet<&str> =
+        texts.iter().filter_map(|text| if let View::Model(name) = text.view() { Some(name) } else { None }).collect();
     let clashing = model_values.iter().copied().filter(|name| texts.contains(&Value::string(name))).collect();
-    let lists = [("violated", run.violated()), ("modelValues", Vec::from_iter(model_values)), ("modelValuesThatAreStringsToo", clashing)];
+    let lists = [
+        ("violated", run.violated()),
+        ("modelValues", Vec::from_iter(model_values)),
+        ("modelValuesThatAreStringsToo", clashing),
+    ];
     lists.iter().filter(|(_, names)| !names.is_empty()).for_each(|(key, names)| meta[key] = json!(names.join(", ")));
     meta
 }
@@ -137,7 +153,9 @@ impl Serialize for Typed<'_> {
         match keys {
             None if matches!(kind, Type::Tuple(_)) => out.collect_map([("#tup", Streamed(all.map(part)))]),
             None if function.keys().is_none() => out.collect_seq(all.map(part)),
-            None if is_record(function) => out.collect_map(all.map(|at| (Typed(function.key(at), &Type::Str), part(at)))),
+            None if is_record(function) => {
+                out.collect_map(all.map(|at| (Typed(function.key(at), &Type::Str), part(at))))
+            }
             _ => {
                 let pairs = all.map(|at| (Typed(function.key(at), keys.unwrap_or(&Type::Open)), part(at)));
                 out.collect_map([("#map", Streamed(pairs))])

@@ -116,12 +116,17 @@ pub fn check_size(run: &Run, cancellation: &Cancellation) -> Result<()> {
             cancellation.poll()?;
             parts += values.len() as u64;
             if parts > most {
-                return Err(Error::limit(format!("the state after step {number} has more than {most} bytes as text"), "--max-file-bytes"));
+                return Err(Error::limit(
+                    format!("the state after step {number} has more than {most} bytes as text"),
+                    "--max-file-bytes",
+                ));
             }
             for value in values {
                 match value.view() {
                     View::Set(members) => pending.push(members),
-                    View::Function(function) => pending.extend([function.values(), function.keys().unwrap_or_default()]),
+                    View::Function(function) => {
+                        pending.extend([function.values(), function.keys().unwrap_or_default()])
+                    }
                     _ => {}
                 }
             }

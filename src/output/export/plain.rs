@@ -32,7 +32,9 @@ impl Serialize for Plain<'_> {
             View::Str(text) | View::Model(text) => out.serialize_str(text),
             View::Infinite(_) => out.collect_str(self.0),
             View::Set(members) => out.collect_seq(members.iter().map(Plain)),
-            View::Function(function) if function.keys().is_none() => out.collect_seq(function.values().iter().map(Plain)),
+            View::Function(function) if function.keys().is_none() => {
+                out.collect_seq(function.values().iter().map(Plain))
+            }
             View::Function(function) => {
                 let name = |key: Value| key.as_str().map_or_else(|| key.to_string(), String::from);
                 out.collect_map(function.entries().map(|(key, value)| (name(key), Plain(value))))

@@ -40,14 +40,18 @@ impl<'a> Scenario<'a> {
                 engine.arguments(taken.step.as_ref()?, &pair[0].state, &pair[1].state)
             };
             let arguments = taken.arguments.clone().or_else(work_out);
-            let unknown = || Error::no_verdict(format!("the arguments of step {} cannot be worked out", steps + 1)).at(&taken.span);
+            let unknown = || {
+                Error::no_verdict(format!("the arguments of step {} cannot be worked out", steps + 1)).at(&taken.span)
+            };
             scenario.gaps.extend(arguments.is_none().then(unknown));
             scenario.calls.push(ActionCall { action: taken.action.clone(), arguments: arguments.unwrap_or_default() });
         }
         for (after, step, span) in refused_steps(run) {
             match &mut engine {
                 Some(engine) => scenario.add_refusals(engine, after, step, span)?,
-                None => scenario.gaps.push(Error::no_verdict("the arguments of this refused step cannot be worked out").at(span)),
+                None => scenario
+                    .gaps
+                    .push(Error::no_verdict("the arguments of this refused step cannot be worked out").at(span)),
             }
         }
         Ok(scenario)
@@ -68,15 +72,21 @@ impl<'a> Scenario<'a> {
         let tuples = engine.value(&candidates, At::state(state))?;
         let tuples: Vec<&[Value]> = tuples.as_set().unwrap_or_default().iter().filter_map(Value::as_tuple).collect();
         if tuples.is_empty() {
-            self.notes.push(format!("`{}` at {span} has no arguments to be tried with, so no refusal is asked for", step.text));
+            self.notes.push(format!(
+                "`{}` at {span} has no arguments to be tried with, so no refusal is asked for",
+                step.text
+            ));
         }
         for arguments in tuples {
             let call = ActionCall { action: step.action.clone(), arguments: arguments.to_vec() };
             if engine.call_successors(Some(&call), state)?.is_empty() {
                 self.refused.push(RefusedCall { after, call, span: span.clone() });
             } else {
-                let error = Error::no_verdict(format!("the spec allows {}, and refuses only this outcome of it", call.text()));
-                self.gaps.push(error.at(span).help("to test the outcome, take the step without `giving`, and `expect` the state"));
+                let error =
+                    Error::no_verdict(format!("the spec allows {}, and refuses only this outcome of it", call.text()));
+                self.gaps.push(
+                    error.at(span).help("to test the outcome, take the step without `giving`, and `expect` the state"),
+                );
             }
         }
         Ok(())

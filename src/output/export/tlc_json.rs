@@ -14,9 +14,16 @@ pub fn write(scenario: &Scenario, out: &mut dyn Write) -> Result<()> {
     let variables = variant.variables();
     let state = |steps: usize| (steps + 1, PlainState(&variables, scenario.state(steps)));
     let calls = scenario.calls.iter().enumerate();
-    let edges = calls.map(|(steps, call)| (state(steps), action(variant, &call.action, &call.arguments), state(steps + 1)));
-    let refused = scenario.refused.iter().map(|each| (each.after + 1, action(variant, &each.call.action, &each.call.arguments)));
-    write!(out, r#"{{"vars":{},"refused":{},"counterexample":{{"action":"#, json!(variables), json!(Streamed(refused)))?;
+    let edges =
+        calls.map(|(steps, call)| (state(steps), action(variant, &call.action, &call.arguments), state(steps + 1)));
+    let refused =
+        scenario.refused.iter().map(|each| (each.after + 1, action(variant, &each.call.action, &each.call.arguments)));
+    write!(
+        out,
+        r#"{{"vars":{},"refused":{},"counterexample":{{"action":"#,
+        json!(variables),
+        json!(Streamed(refused))
+    )?;
     serde_json::to_writer(&mut *out, &Streamed(edges))?;
     write!(out, r#","state":"#)?;
     serde_json::to_writer(&mut *out, &Streamed((0..=scenario.calls.len()).map(state)))?;

@@ -66,7 +66,9 @@ impl Type {
         match value.view() {
             View::Bool(_) => Self::Bool,
             View::Int(_) => Self::Int,
-            View::Str(text) | View::Model(text) => sort_of(text).map_or(Self::Str, |sort| Self::Uninterpreted(sort.into())),
+            View::Str(text) | View::Model(text) => {
+                sort_of(text).map_or(Self::Str, |sort| Self::Uninterpreted(sort.into()))
+            }
             View::Infinite(_) => Self::Mixed(format!("it holds the infinite set {}", value.abridged(LONGEST_EXAMPLE))),
             View::Set(_) => Self::Set(Box::new(Self::Open)),
             View::Function(_) => Self::Tuple(Vec::new()),
@@ -92,7 +94,8 @@ impl Type {
         let items = || functions.iter().flat_map(|function| function.values());
         let range = Self::of(items());
         if functions.iter().any(|function| function.keys().is_some()) {
-            let (index, has_sequence) = (Value::int(1), functions.iter().any(|each| each.keys().is_none() && !each.is_empty()));
+            let (index, has_sequence) =
+                (Value::int(1), functions.iter().any(|each| each.keys().is_none() && !each.is_empty()));
             let keys = functions.iter().filter_map(|function| function.keys()).flatten();
             return Self::Function(Box::new((Self::of(keys.chain(has_sequence.then_some(&index))), range)));
         }
@@ -109,9 +112,11 @@ impl Type {
 
 /// `NODE`, for `a_OF_NODE`.
 fn sort_of(text: &str) -> Option<&str> {
-    let is_word = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let is_word =
+        |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
     let (name, sort) = text.rsplit_once("_OF_")?;
-    let is_sort = is_word(sort) && !sort.starts_with(|first: char| first.is_ascii_digit()) && sort == sort.to_ascii_uppercase();
+    let is_sort =
+        is_word(sort) && !sort.starts_with(|first: char| first.is_ascii_digit()) && sort == sort.to_ascii_uppercase();
     (is_word(name) && is_sort).then_some(sort)
 }
 

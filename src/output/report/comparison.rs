@@ -67,7 +67,8 @@ pub fn json(all: &[Comparison]) -> Json {
 }
 
 pub fn github(all: &[Comparison]) -> String {
-    let annotations = all.iter().filter_map(|each| Some(github::annotation("error", &each.path, each.result.as_ref().err()?)));
+    let annotations =
+        all.iter().filter_map(|each| Some(github::annotation("error", &each.path, each.result.as_ref().err()?)));
     annotations.chain([github::inert(&text(all))]).collect()
 }
 

@@ -15,7 +15,9 @@ pub fn report(all: &[Checked]) -> String {
         lines.extend(faults.iter().map(|fault| annotation("error", &checked.path, fault)));
         let passed_over =
             checked.result.iter().filter(|verdict| !verdict.denies_warnings).flat_map(|verdict| &verdict.runs);
-        lines.extend(passed_over.flat_map(|run| &run.warnings).map(|warning| annotation("warning", &checked.path, warning)));
+        lines.extend(
+            passed_over.flat_map(|run| &run.warnings).map(|warning| annotation("warning", &checked.path, warning)),
+        );
     }
     lines.into_iter().chain([inert(&text::suite(all, Detail::Brief))]).collect()
 }

@@ -41,13 +41,17 @@ pub(super) fn suite(name: &str, cases: Vec<Case>) -> Result<String> {
 
 fn test_case(case: &Case) -> TestCase {
     let text = xml_text(&case.text);
-    let (kind, name) = if case.is_error { (NonSuccessKind::Error, "error") } else { (NonSuccessKind::Failure, "failure") };
+    let (kind, name) =
+        if case.is_error { (NonSuccessKind::Error, "error") } else { (NonSuccessKind::Failure, "failure") };
     let mut status = case.fault.map_or_else(TestCaseStatus::success, |_| TestCaseStatus::non_success(kind));
     if let Some(fault) = case.fault {
         status.set_message(xml_text(&fault.to_string())).set_type(name).set_description(text.as_str());
     }
     let mut test = TestCase::new(xml_text(&case.name), status);
-    test.set_classname("tlawitness").set_time(case.elapsed).extra.insert("file".into(), xml_text(&case.path.to_string_lossy()).into());
+    test.set_classname("tlawitness")
+        .set_time(case.elapsed)
+        .extra
+        .insert("file".into(), xml_text(&case.path.to_string_lossy()).into());
     if case.fault.is_none() {
         test.set_system_out(text);
     }

@@ -67,7 +67,12 @@ impl ActionNames {
 }
 
 impl Graph {
-    pub fn explore(engine: &mut VariantEngine, names: &ActionNames, most: usize, progress: &dyn Fn(&str)) -> Result<Self> {
+    pub fn explore(
+        engine: &mut VariantEngine,
+        names: &ActionNames,
+        most: usize,
+        progress: &dyn Fn(&str),
+    ) -> Result<Self> {
         let mut graph = Self::default();
         for state in engine.initial_states(engine.variant.limits.max_runs)? {
             let on_entry = engine.broken_by_start(&state)?;
@@ -86,13 +91,23 @@ impl Graph {
             }
             graph.expanded += 1;
             if graph.expanded.is_multiple_of(STATES_BETWEEN_REPORTS) {
-                progress(&format!("{} in {}", counted(graph.outcomes.len(), "outcome"), counted(graph.expanded, "state")));
+                progress(&format!(
+                    "{} in {}",
+                    counted(graph.outcomes.len(), "outcome"),
+                    counted(graph.expanded, "state")
+                ));
             }
         }
         Ok(graph)
     }
 
-    fn edges(&mut self, engine: &mut VariantEngine, names: &ActionNames, state: &State, depth: usize) -> Result<Vec<Edge>> {
+    fn edges(
+        &mut self,
+        engine: &mut VariantEngine,
+        names: &ActionNames,
+        state: &State,
+        depth: usize,
+    ) -> Result<Vec<Edge>> {
         let (mut edges, mut cases, variant) = (Vec::new(), Vec::new(), engine.variant.clone());
         for name in &names.inner {
             cases.extend(engine.moves_of(name, state)?);
@@ -100,12 +115,16 @@ impl Graph {
         for each in engine.moves(state)? {
             for to in each.successors {
                 engine.set_steps(depth);
-                if !variant.bounds.action_constraints.iter().try_fold(true, |all, term| Ok::<_, base::Error>(all && engine.truth(term, At::step(state, &to))?))? {
+                if !variant.bounds.action_constraints.iter().try_fold(true, |all, term| {
+                    Ok::<_, base::Error>(all && engine.truth(term, At::step(state, &to))?)
+                })? {
                     continue;
                 }
                 let changed = (0..state.values().len()).filter(|&at| state.values()[at] != to.values()[at]).collect();
                 let inner = cases.iter().filter(|case| case.successors.binary_search(&to).is_ok());
-                let outcomes = inner.map(|case| Outcome::Case(case.call.action.clone())).chain([Outcome::Taken(each.call.action.clone(), changed)]);
+                let outcomes = inner
+                    .map(|case| Outcome::Case(case.call.action.clone()))
+                    .chain([Outcome::Taken(each.call.action.clone(), changed)]);
                 let outcomes = outcomes.map(|outcome| self.outcomes.insert_full(outcome).0).collect();
                 let on_entry = engine.broken_by_step(state, &to, depth)?;
                 let is_last = !engine.broken_in(&to, depth + 1, &on_entry)?.is_empty();
@@ -117,13 +136,22 @@ impl Graph {
         Ok(edges)
     }
 
-    fn refusals(&mut self, engine: &mut VariantEngine, names: &ActionNames, state: &State) -> Result<Vec<(usize, ActionCall)>> {
+    fn refusals(
+        &mut self,
+        engine: &mut VariantEngine,
+        names: &ActionNames,
+        state: &State,
+    ) -> Result<Vec<(usize, ActionCall)>> {
         let mut refusals: Vec<(usize, ActionCall)> = Vec::new();
         for name in &names.steps {
             let Some(action) = engine.action(name) else { continue };
             for arguments in engine.action_arguments(&action, state)?.unwrap_or_default() {
-                let Some(reason) = engine.evaluator.why_disabled(&action.step, At::state(state).with(&arguments)) else { continue };
-                let (outcome, _) = self.outcomes.insert_full(Outcome::Refused(name.clone(), place(&cause(&reason).span)));
+                let Some(reason) = engine.evaluator.why_disabled(&action.step, At::state(state).with(&arguments))
+                else {
+                    continue;
+                };
+                let (outcome, _) =
+                    self.outcomes.insert_full(Outcome::Refused(name.clone(), place(&cause(&reason).span)));
                 if refusals.iter().all(|(known, _)| *known != outcome) {
                     refusals.push((outcome, ActionCall { action: name.clone(), arguments }));
                 }

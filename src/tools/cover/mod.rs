@@ -43,7 +43,10 @@ impl Coverage {
             return Err(error.help("it needs an initial state that violates nothing, and a named action in `next`"));
         }
         let is_taken = |name: &String| {
-            graph.outcomes.iter().any(|outcome| matches!(outcome, Outcome::Taken(own, _) | Outcome::Case(own) if own == name))
+            graph
+                .outcomes
+                .iter()
+                .any(|outcome| matches!(outcome, Outcome::Taken(own, _) | Outcome::Case(own) if own == name))
         };
         let refusals = graph.outcomes.iter().filter(|outcome| matches!(outcome, Outcome::Refused(..))).count();
         Ok(Self {
@@ -59,7 +62,11 @@ impl Coverage {
     pub fn summary(&self) -> String {
         let (extent, states) = (if self.is_complete { "all" } else { "the first" }, counted(self.states, "state"));
         let (steps, refusals) = (counted(self.steps, "step"), counted(self.refusals, "refusal"));
-        let missing = if self.never_taken.is_empty() { "every action is taken".into() } else { format!("never taken: {}", self.never_taken.join(", ")) };
+        let missing = if self.never_taken.is_empty() {
+            "every action is taken".into()
+        } else {
+            format!("never taken: {}", self.never_taken.join(", "))
+        };
         format!("{steps} and {refusals}, chosen from {extent} {states}; {missing}")
     }
 }
@@ -100,7 +107,8 @@ impl<'a> Planner<'a> {
         let mut reached_by: Vec<Option<(usize, &Edge)>> = vec![None; nodes.len()];
         let (mut queue, mut found) = (VecDeque::from_iter(from.clone()), None);
         while let Some(node) = queue.pop_front() {
-            let new_edges = nodes[node].edges.iter().filter(|edge| edge.outcomes.iter().any(|&outcome| !self.is_covered[outcome]));
+            let new_edges =
+                nodes[node].edges.iter().filter(|edge| edge.outcomes.iter().any(|&outcome| !self.is_covered[outcome]));
             let new_edge = new_edges.min_by_key(|edge| edge.is_last);
             let has_new_refusal = nodes[node].refusals.iter().any(|(outcome, _)| !self.is_covered[*outcome]);
             if has_new_refusal || new_edge.is_some_and(|edge| !edge.is_last) {

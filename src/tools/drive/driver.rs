@@ -11,7 +11,8 @@ use serde_json::{Map, Value as Json};
 use crate::host::child::{Child, Heard};
 use crate::output::report::table::{cut, printable};
 
-const REPLIES: &str = r#"a driver answers each line with {"state": {...}} or {"refused": "why"}, and prints all else to standard error"#;
+const REPLIES: &str =
+    r#"a driver answers each line with {"state": {...}} or {"refused": "why"}, and prints all else to standard error"#;
 const LONGEST_QUOTE: usize = 200;
 /// How long a driver has to exit once its input is closed.
 const TIME_TO_EXIT: Duration = Duration::from_secs(2);
@@ -50,10 +51,14 @@ impl Driver {
         // A driver that no longer reads has exited or hangs, which the wait for its answer finds.
         let _ = self.input.send(request.to_string());
         match listen(&mut self.child, self.timeout)? {
-            Heard::Line(line) => reply(&line).ok_or_else(|| Error::input(format!("the driver answers {what} with {}", quoted(&line))).help(REPLIES)),
+            Heard::Line(line) => reply(&line)
+                .ok_or_else(|| Error::input(format!("the driver answers {what} with {}", quoted(&line))).help(REPLIES)),
             Heard::Exit(status) => Err(exited(status, &format!("before it answered {what}"))),
             Heard::Silence => {
-                let error = Error::no_verdict(format!("the driver did not answer {what} within {}", humantime::format_duration(self.timeout)));
+                let error = Error::no_verdict(format!(
+                    "the driver did not answer {what} within {}",
+                    humantime::format_duration(self.timeout)
+                ));
                 Err(error.help("it must flush its output after each line; if it is just slow, raise --timeout"))
             }
         }
@@ -64,7 +69,9 @@ impl Driver {
         let Self { mut child, input, timeout } = self;
         drop(input);
         match listen(&mut child, timeout.min(TIME_TO_EXIT))? {
-            Heard::Line(line) => Err(Error::input(format!("after its last answer, the driver printed {}", quoted(&line))).help(REPLIES)),
+            Heard::Line(line) => {
+                Err(Error::input(format!("after its last answer, the driver printed {}", quoted(&line))).help(REPLIES))
+            }
             Heard::Exit(status) if !status.success() => Err(exited(status, "after its last answer")),
             _ => Ok(()),
         }

@@ -54,7 +54,8 @@ fn compare(run: &Run, command: &DriverCommand, details: &mut Json, notes: &mut V
         return Err(Error::input("the run has no step to drive").help("`tlawitness export --cover` generates runs"));
     }
     let (driver, vocabulary) = (Driver::start(command, &variant.limits)?, Vocabulary::new(&engine));
-    let mut session = Session { scenario: &scenario, engine, vocabulary, driver, details, compared: Default::default() };
+    let mut session =
+        Session { scenario: &scenario, engine, vocabulary, driver, details, compared: Default::default() };
     for steps in 0..=scenario.calls.len() {
         if steps == 0 { session.start() } else { session.take(steps) }?;
         scenario.refused_after(steps).iter().try_for_each(|refused| session.expect_refusal(refused))?;
@@ -62,16 +63,21 @@ fn compare(run: &Run, command: &DriverCommand, details: &mut Json, notes: &mut V
     let Session { driver, compared, details, .. } = session;
     driver.finish()?;
     if compared.is_empty() && scenario.refused.is_empty() {
-        let error = Error::input("nothing was compared: the driver gave no variable after any step, and had no step to refuse");
+        let error =
+            Error::input("nothing was compared: the driver gave no variable after any step, and had no step to refuse");
         return Err(error.help(r#"answer with what the code can show, as in {"state": {"x": 1}}"#));
     }
     (details["steps"], details["refusals"]) = (json!(scenario.calls.len()), json!(scenario.refused.len()));
     let compared = Vec::from_iter(compared);
     details["compared"] = json!(compared);
-    let refusals = if scenario.refused.is_empty() { String::new() } else { format!(", and refuses {}", scenario.refused.len()) };
+    let refusals =
+        if scenario.refused.is_empty() { String::new() } else { format!(", and refuses {}", scenario.refused.len()) };
     let compared = if compared.is_empty() { "no state".into() } else { compared.join(", ") };
     let ending = run.ending.sentence(&run.plan).replace('`', "");
-    Ok(format!("the code takes {}{refusals}; compared: {compared}\n  as in the spec, where {ending}", counted(scenario.calls.len(), "step")))
+    Ok(format!(
+        "the code takes {}{refusals}; compared: {compared}\n  as in the spec, where {ending}",
+        counted(scenario.calls.len(), "step")
+    ))
 }
 
 impl Session<'_> {
@@ -82,7 +88,8 @@ impl Session<'_> {
             let value = self.engine.evaluator.value(&self.engine.compile(code![name]).ok()?, At::default()).ok()?;
             Some((name.to_string(), plain_json(&value)))
         };
-        let constants: Map<_, _> = variant.spec.constants().iter().map(|symbol| &symbol.name).filter_map(constant).collect();
+        let constants: Map<_, _> =
+            variant.spec.constants().iter().map(|symbol| &symbol.name).filter_map(constant).collect();
         let state = PlainState(&self.vocabulary.variables, self.scenario.state(0));
         let request = json!({"step": 0, "action": "Init", "args": [], "constants": constants, "state": state});
         self.details["step"] = json!(0);
@@ -99,7 +106,10 @@ impl Session<'_> {
         let blame = |error: Error| taken.map_or(error.clone(), |taken| error.at(&taken.span));
         let (reply, what) = self.ask(number, call).map_err(blame)?;
         if let Some(reason) = &reply.refusal {
-            return Err(blame(Error::failed(format!("the code refuses {what}, which the spec allows{}", because(reason)))));
+            return Err(blame(Error::failed(format!(
+                "the code refuses {what}, which the spec allows{}",
+                because(reason)
+            ))));
         }
         let observed = self.observed(reply).map_err(blame)?;
         self.compared.extend(observed.parts.iter().map(|(name, ..)| name.clone()));
@@ -116,7 +126,9 @@ impl Session<'_> {
         if reply.refusal.is_none() {
             return Err(self.not_refused(*after, call, &what, span));
         }
-        let compared = self.observed(reply).and_then(|observed| self.compare_state(&observed, *after, &format!("after refusing {what}")));
+        let compared = self
+            .observed(reply)
+            .and_then(|observed| self.compare_state(&observed, *after, &format!("after refusing {what}")));
         compared.map_err(|error| error.at(span))
     }
 
@@ -128,7 +140,10 @@ impl Session<'_> {
     }
 
     fn observed(&mut self, reply: Reply) -> Result<Observed> {
-        let in_answer = |error: Error| Error::input(format!("in the driver's answer, {}", error.message())).maybe_help(error.hint().map(String::from));
+        let in_answer = |error: Error| {
+            Error::input(format!("in the driver's answer, {}", error.message()))
+                .maybe_help(error.hint().map(String::from))
+        };
         Ok(Observed { parts: self.vocabulary.state(reply.state).map_err(in_answer)?, expected: None })
     }
 
@@ -138,7 +153,10 @@ impl Session<'_> {
         if differences.is_empty() {
             return Ok(());
         }
-        self.details["differences"] = differences.iter().map(|each| json!({"path": each.path, "spec": each.in_spec, "code": each.in_trace})).collect();
+        self.details["differences"] = differences
+            .iter()
+            .map(|each| json!({"path": each.path, "spec": each.in_spec, "code": each.in_trace}))
+            .collect();
         let lines = differences.iter().map(|each| each.sentence("code"));
         Err(failure(format!("the code and the spec differ {when}:"), lines.collect()))
     }
@@ -157,7 +175,8 @@ impl Session<'_> {
     fn not_refused(&mut self, after: usize, call: &ActionCall, what: &str, span: &Span) -> Error {
         self.engine.set_steps(after);
         let at = At::state(self.scenario.state(after)).with(&call.arguments);
-        let reason = self.engine.action(&call.action).and_then(|action| self.engine.evaluator.why_disabled(&action.step, at));
+        let reason =
+            self.engine.action(&call.action).and_then(|action| self.engine.evaluator.why_disabled(&action.step, at));
         failure(format!("the code takes {what}, which the spec refuses:"), reason_lines(reason.as_ref())).at(span)
     }
 }

@@ -41,7 +41,8 @@ pub fn of_variables(trace: &Trace, engine: &VariantEngine, notes: &mut Vec<Strin
 /// primes is compared a line later than it is printed.
 pub fn of_alias(trace: &Trace, engine: &VariantEngine, alias: &Term) -> Result<Vec<Line>> {
     let has_primes = engine.variant.spec.level(&alias.expr) > Level::State;
-    let mut lines: Vec<Line> = trace.entries.iter().enumerate().map(|(number, entry)| blank_line(number, entry)).collect();
+    let mut lines: Vec<Line> =
+        trace.entries.iter().enumerate().map(|(number, entry)| blank_line(number, entry)).collect();
     if let Some(last) = trace.entries.last().filter(|_| has_primes) {
         lines.push(Line { steps: Steps::Start, ..blank_line(lines.len() - 1, last) });
     }
@@ -53,7 +54,10 @@ pub fn of_alias(trace: &Trace, engine: &VariantEngine, alias: &Term) -> Result<V
             }
             if !subjects.contains_key(&**name) {
                 let field = engine.compile(code![alias.code.as_operand(), ".", name])?;
-                subjects.insert(name, if has_primes { Subject::TransitionFunction(field) } else { Subject::StateFunction(field) });
+                subjects.insert(
+                    name,
+                    if has_primes { Subject::TransitionFunction(field) } else { Subject::StateFunction(field) },
+                );
             }
             line.observed.parts.push((Name::from(&**name), subjects[&**name].clone(), seen.clone()));
         }
@@ -63,6 +67,10 @@ pub fn of_alias(trace: &Trace, engine: &VariantEngine, alias: &Term) -> Result<V
 
 fn blank_line(number: usize, entry: &TraceEntry) -> Line {
     let arguments = entry.arguments.iter().flatten().cloned().map(Some).collect();
-    let steps = if number == 0 { Steps::Start } else { Steps::Labelled { action: entry.action.as_deref().map(Name::from), arguments } };
+    let steps = if number == 0 {
+        Steps::Start
+    } else {
+        Steps::Labelled { action: entry.action.as_deref().map(Name::from), arguments }
+    };
     Line { place: Place::Step(number, entry.span.clone()), steps, observed: Observed::default() }
 }

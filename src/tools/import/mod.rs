@@ -102,7 +102,12 @@ impl Request<'_> {
     }
 
     /// A script that takes this run, which starts in a state of `init`, and declares its outcome.
-    pub fn script_of(&self, mut heading: Heading, engine: &mut VariantEngine, (start, items): (State, Vec<RunItem>)) -> Result<Imported> {
+    pub fn script_of(
+        &self,
+        mut heading: Heading,
+        engine: &mut VariantEngine,
+        (start, items): (State, Vec<RunItem>),
+    ) -> Result<Imported> {
         let (variant, starts) = (engine.variant.clone(), Starts::of(engine));
         heading.variants.retain(|(name, _)| self.variant.is_none() || **name == *variant.name);
         match ScriptDraft::new(self, heading, &variant, start, items)?.finish(engine, &starts, &Claim::Other)? {
@@ -113,8 +118,10 @@ impl Request<'_> {
 
     /// Those that were asked for. They are the script's own where no flag adds to it, so that errors point into it.
     pub fn variants(&self, heading: &Heading) -> Result<Vec<Arc<Variant>>> {
-        let (NamedModel { env, values, constants, invariants, init, next, .. }, options) = (self.model, &self.checker.load_options);
-        let has_flags = env.len() + values.len() + constants.len() + invariants.len() > 0 || init.is_some() || next.is_some();
+        let (NamedModel { env, values, constants, invariants, init, next, .. }, options) =
+            (self.model, &self.checker.load_options);
+        let has_flags =
+            env.len() + values.len() + constants.len() + invariants.len() > 0 || init.is_some() || next.is_some();
         let witness = match self.script().filter(|_| !has_flags) {
             Some(script) => Arc::new(Witness::load(options.parse(options.read(script)?)?, options)?),
             None => self.load(&heading.text())?,
@@ -123,7 +130,11 @@ impl Request<'_> {
     }
 
     /// Where no heading works, tells of the first that got as far as the trace.
-    fn under_any(&self, headings: Vec<Result<Heading>>, import: impl Fn(Heading, &mut VariantEngine) -> Result<Import>) -> Result<Import> {
+    fn under_any(
+        &self,
+        headings: Vec<Result<Heading>>,
+        import: impl Fn(Heading, &mut VariantEngine) -> Result<Import>,
+    ) -> Result<Import> {
         let (mut first, mut unloadable) = (None, None);
         let attempt = |mut heading: Heading| {
             let variant = self.variants(&heading)?.remove(0);
@@ -141,11 +152,20 @@ impl Request<'_> {
         first.unwrap_or_else(|| Err(unloadable.unwrap_or_else(heading::no_spec)))
     }
 
-    fn import_lines(&self, mut heading: Heading, engine: &mut VariantEngine, lines: Vec<Line>, claim: &Claim, may_start_anywhere: bool) -> Result<Import> {
+    fn import_lines(
+        &self,
+        mut heading: Heading,
+        engine: &mut VariantEngine,
+        lines: Vec<Line>,
+        claim: &Claim,
+        may_start_anywhere: bool,
+    ) -> Result<Import> {
         let (variant, mut starts) = (engine.variant.clone(), Starts::of(engine));
-        let first = if may_start_anywhere { starts.fitting(engine, &lines[0].observed)? } else { starts.initial.clone()? };
+        let first =
+            if may_start_anywhere { starts.fitting(engine, &lines[0].observed)? } else { starts.initial.clone()? };
         let steps = lines.iter().filter(|line| line.steps.is_labelled()).count();
-        let mut follower = Follower { engine, hidden: HiddenSteps::default(), keeps_runs: true, passes_violations: true };
+        let mut follower =
+            Follower { engine, hidden: HiddenSteps::default(), keeps_runs: true, passes_violations: true };
         let followed = follower.follow_counterexample(&first, lines)?;
         let (start, items) = match run_of(&mut follower, followed)? {
             Ok(run) => run,
@@ -164,7 +184,10 @@ impl Request<'_> {
 }
 
 /// The run that fits the whole trace, or why none does.
-fn run_of(follower: &mut Follower, Followed { ending, limit, .. }: Followed) -> Result<Result<(State, Vec<RunItem>), Import>> {
+fn run_of(
+    follower: &mut Follower,
+    Followed { ending, limit, .. }: Followed,
+) -> Result<Result<(State, Vec<RunItem>), Import>> {
     match (ending, limit) {
         (Ending::Stuck(nodes, lines), limit) => {
             let error = follower.rejection(&nodes, &lines)?.error();

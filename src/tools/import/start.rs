@@ -29,7 +29,13 @@ impl Starts {
             distances.push((first.differences(&mut engine.evaluator, state, state, 0)?.len(), state));
         }
         let like = match distances.iter().min() {
-            Some((0, _)) => return Ok(distances.iter().filter(|(distance, _)| *distance == 0).map(|(_, state)| (*state).clone()).collect()),
+            Some((0, _)) => {
+                return Ok(distances
+                    .iter()
+                    .filter(|(distance, _)| *distance == 0)
+                    .map(|(_, state)| (*state).clone())
+                    .collect());
+            }
             closest => closest.map(|(_, state)| *state),
         };
         let state = decoded(&variant, first, like).map_err(|error| self.initial.clone().err().unwrap_or(error))?;

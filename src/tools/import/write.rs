@@ -31,7 +31,13 @@ pub struct ScriptDraft<'a> {
 }
 
 impl<'a> ScriptDraft<'a> {
-    pub fn new(request: &'a Request, heading: Heading, variant: &'a Arc<Variant>, start: State, items: Vec<RunItem>) -> Result<Self> {
+    pub fn new(
+        request: &'a Request,
+        heading: Heading,
+        variant: &'a Arc<Variant>,
+        start: State,
+        items: Vec<RunItem>,
+    ) -> Result<Self> {
         let mut stepper = Stepper::new(std::slice::from_ref(variant), 0)?;
         let (mut steps, mut refusals, mut states) = (Vec::new(), Vec::new(), vec![start]);
         for item in items {
@@ -52,8 +58,10 @@ impl<'a> ScriptDraft<'a> {
 
     pub fn finish(mut self, engine: &mut VariantEngine, starts: &Starts, claim: &Claim) -> Result<Import> {
         engine.set_steps(self.steps.len());
-        let is_stuck = || engine.call_successors(None, &self.states[self.steps.len()]).is_ok_and(|onward| onward.is_empty());
-        let deadlocks = matches!(claim, Claim::Deadlocks | Claim::Unsaid) && !self.request.model.ignores_deadlock && { is_stuck }();
+        let is_stuck =
+            || engine.call_successors(None, &self.states[self.steps.len()]).is_ok_and(|onward| onward.is_empty());
+        let deadlocks =
+            matches!(claim, Claim::Deadlocks | Claim::Unsaid) && !self.request.model.ignores_deadlock && { is_stuck }();
         self.heading.shared.lines.extend(values_line([self.states[0].as_value()], &model_values(self.variant)));
         let with_all =
             (self.heading.variants.len() > 1 && !starts.is_custom).then(|| self.clone().declare(starts, deadlocks));
@@ -74,7 +82,9 @@ impl<'a> ScriptDraft<'a> {
             (Claim::Violates(name), Some(Outcome::Holds)) if self.variant.check_named(name).is_some() => {
                 format!("violates {name}")
             }
-            (Claim::Deadlocks, Some(Outcome::Holds)) if !self.request.model.ignores_deadlock => "ends in a deadlock".to_owned(),
+            (Claim::Deadlocks, Some(Outcome::Holds)) if !self.request.model.ignores_deadlock => {
+                "ends in a deadlock".to_owned()
+            }
             _ => return Ok(Import::Script(imported)),
         };
         let error = Error::failed(format!("the trace says that it {unmet}, but on this spec its steps do not"));
@@ -106,7 +116,10 @@ impl<'a> ScriptDraft<'a> {
         }
         let text = self.text(&endings);
         let verdict = self.request.checker.check(self.request.load(&text)?)?;
-        if self.steps.is_empty() && self.refusals.is_empty() && self.own_run(&verdict).is_some_and(|run| run.ending.outcome == Outcome::Holds) {
+        if self.steps.is_empty()
+            && self.refusals.is_empty()
+            && self.own_run(&verdict).is_some_and(|run| run.ending.outcome == Outcome::Holds)
+        {
             let error = Error::input("the trace has no step, and its one state breaks nothing");
             return Err(error.help("it may be cut short; otherwise name what it breaks with --invariant"));
         }

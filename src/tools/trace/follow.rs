@@ -111,7 +111,8 @@ impl Follower<'_> {
             By::Refusal => Vec::new(),
         };
         let best = calls.into_iter().min_by_key(|call| !line.steps.fits_arguments(&call.arguments));
-        Ok(best.unwrap_or_else(|| ActionCall { action: self.engine.variant.next.code.one_line(), arguments: Vec::new() }))
+        Ok(best
+            .unwrap_or_else(|| ActionCall { action: self.engine.variant.next.code.one_line(), arguments: Vec::new() }))
     }
 
     pub(super) fn start(&mut self, state: &State) -> Result<Node> {
@@ -163,7 +164,8 @@ impl Follower<'_> {
                 let help = format!(r"hide a `define` such as `Any{action} == \E x \in S : {action}(x)`");
                 unknown_arguments(&action).help(help)
             })?;
-            let calls = tuples.into_iter().map(|arguments| ActionCall { action: action.to_string(), arguments }).collect();
+            let calls =
+                tuples.into_iter().map(|arguments| ActionCall { action: action.to_string(), arguments }).collect();
             for (by, to) in self.outcomes(calls, &node.state)? {
                 nodes.push(self.after(node, by, to, line, true)?);
             }
@@ -180,7 +182,9 @@ impl Follower<'_> {
                     nodes.push(self.after(&before, by, to, line, false)?);
                 }
             }
-            nodes.sort_by(|left, right| (&left.state, left.violation.is_some()).cmp(&(&right.state, right.violation.is_some())));
+            nodes.sort_by(|left, right| {
+                (&left.state, left.violation.is_some()).cmp(&(&right.state, right.violation.is_some()))
+            });
             nodes.dedup_by(|later, earlier| later.state == earlier.state);
         }
         Ok(nodes)
@@ -214,7 +218,8 @@ impl Follower<'_> {
             Some(tuples) => tuples,
             None => {
                 let known = model_values(&self.engine.variant);
-                let given: Option<Vec<Value>> = arguments.iter().map(|seen| seen.as_ref()?.decode(None, &known)).collect();
+                let given: Option<Vec<Value>> =
+                    arguments.iter().map(|seen| seen.as_ref()?.decode(None, &known)).collect();
                 vec![given.ok_or_else(|| unknown_arguments(action).help("log all the arguments of this action"))?]
             }
         };

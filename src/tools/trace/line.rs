@@ -10,6 +10,10 @@ use value::Value;
 
 use super::observed::Observed;
 use super::seen::Seen;
+use crate::output::report::table::cut;
+
+const LONGEST_EXCERPT: usize = 400;
+const LONGEST_RECORD: usize = 2000;
 
 pub struct Line {
     pub place: Place,
@@ -82,6 +86,11 @@ impl Place {
 }
 
 impl RecordPlace {
+    /// A line for a message, where the record is too long for the error's excerpt to show it.
+    pub fn quotation(&self) -> Option<String> {
+        (self.text.len() > LONGEST_EXCERPT).then(|| format!("\n  the record is {}", cut(&self.text, LONGEST_RECORD)))
+    }
+
     /// In a copy of the file in which every other line is blank.
     pub fn span(&self) -> Span {
         let above = self.line.saturating_sub(1);

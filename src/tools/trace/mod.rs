@@ -9,6 +9,7 @@ mod observed;
 mod rejection;
 mod search;
 mod seen;
+mod trace_spec;
 
 pub use follow::{Follower, HiddenSteps, Node, RunItem};
 pub use line::{Line, Place, Steps};
@@ -17,3 +18,4 @@ pub use observed::{Observed, Subject, Vocabulary, model_values};
 pub use rejection::reason_lines;
 pub use search::{Ending, Followed};
 pub use seen::Seen;
+pub use trace_spec::explain_rejection;

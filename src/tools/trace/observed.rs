@@ -49,7 +49,13 @@ impl Observed {
     }
 
     /// Each path starts with the name of a variable or definition.
-    pub fn differences(&self, evaluator: &mut Evaluator, from: &State, to: &State, steps: usize) -> Result<Vec<Difference>> {
+    pub fn differences(
+        &self,
+        evaluator: &mut Evaluator,
+        from: &State,
+        to: &State,
+        steps: usize,
+    ) -> Result<Vec<Difference>> {
         evaluator.set_level(steps + 1);
         let mut all = Vec::new();
         for (name, subject, seen) in &self.parts {

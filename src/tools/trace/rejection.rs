@@ -8,7 +8,7 @@ use eval::{At, Blame, Reason};
 use value::State;
 
 use super::follow::{By, Follower, Node, Violation};
-use super::line::{Line, Steps};
+use super::line::{Line, RecordPlace, Steps};
 use crate::output::report::reasons;
 use crate::output::report::table::{cut, printable};
 use crate::witness::engine::{ActionCall, call_text};
@@ -17,9 +17,9 @@ const MOST_ATTEMPTS: usize = 6;
 const MOST_DETAILS: usize = 16;
 /// Of the nodes, and of the calls from one node, so many are looked at for the one that comes closest.
 const MOST_TRIED: usize = 64;
-/// An error's excerpt leaves out a line that is longer, so the message has it instead.
-const LONGEST_EXCERPT: usize = 400;
-const LONGEST_RECORD: usize = 2000;
+const LONGEST_STEP: usize = 200;
+/// A reason with more lines is told by its closest alternative alone.
+const MOST_REASON_LINES: usize = 10;
 
 pub struct Rejection {
     pub line: Rc<Line>,
@@ -60,14 +60,17 @@ impl Rejection {
         if self.attempts.len() > MOST_ATTEMPTS {
             message += &format!("\n  and {} other steps do not fit", self.attempts.len() - MOST_ATTEMPTS);
         }
-        let long = place.record().filter(|record| record.text.len() > LONGEST_EXCERPT);
-        message.extend(long.map(|record| format!("\n  the record is {}", cut(&record.text, LONGEST_RECORD))));
+        message.extend(place.record().and_then(RecordPlace::quotation));
         let error = Error::failed(printable(&message)).help(match place.record() {
-            Some(_) => "either the system did what the spec forbids, or the log leaves out a step, which --hidden allows",
+            Some(_) => {
+                "either the system did what the spec forbids, or the log leaves out a step, which --hidden allows"
+            }
             None => "the trace may be of another version of the spec, or of other constants",
         });
         let others = self.concurrent.iter().take(MOST_ATTEMPTS);
-        others.fold(place.blame(error, ""), |error, line| line.place.blame(error, "this could come next, and does not fit either"))
+        others.fold(place.blame(error, ""), |error, line| {
+            line.place.blame(error, "this could come next, and does not fit either")
+        })
     }
 }
 
@@ -126,7 +129,8 @@ impl Follower<'_> {
             Steps::AnyOrNone | Steps::Labelled { .. } => {
                 let mut steps = Vec::new();
                 for (by, to) in self.steps(node, line, 0)? {
-                    let differences = line.observed.differences(&mut self.engine.evaluator, &node.state, &to, node.steps + 1)?;
+                    let differences =
+                        line.observed.differences(&mut self.engine.evaluator, &node.state, &to, node.steps + 1)?;
                     steps.push((differences.len(), by, to));
                 }
                 steps.sort_by_key(|(differences, ..)| *differences);
@@ -182,7 +186,13 @@ impl Follower<'_> {
                             attempts.push(disabled(position, text.clone(), reason.as_ref()));
                         }
                         for (_, to) in outcomes.iter().take(MOST_TRIED).filter(|_| position + 1 == steps.len()) {
-                            attempts.push(self.mismatch(line, text.clone(), format!("after {text}"), before, Some(to))?);
+                            attempts.push(self.mismatch(
+                                line,
+                                text.clone(),
+                                format!("after {text}"),
+                                before,
+                                Some(to),
+                            )?);
                         }
                     }
                 }
@@ -221,21 +231,25 @@ impl Follower<'_> {
     }
 
     fn step_text(&mut self, by: &By, from: &State, to: &State, line: &Line) -> Result<String> {
-        Ok(cut(&self.call(by, from, to, line)?.text(), LONGEST_EXCERPT))
+        Ok(cut(&self.call(by, from, to, line)?.text(), LONGEST_STEP))
     }
 
     /// Without a call, why `next` is.
     fn why_disabled(&mut self, call: Option<&ActionCall>, state: &State) -> Option<Reason> {
-        let step = call.map_or(self.engine.any_step().ok(), |call| Some(self.engine.action(&call.action)?.step.clone()))?;
+        let step =
+            call.map_or(self.engine.any_step().ok(), |call| Some(self.engine.action(&call.action)?.step.clone()))?;
         self.engine.evaluator.why_disabled(&step, At::state(state).with(call.map_or(&[], |call| &call.arguments)))
     }
 }
 
 fn disabled(steps_taken: usize, step: String, reason: Option<&Reason>) -> (Closeness, Attempt) {
-    let parts = std::iter::successors(reason, |outer| outer.because.first());
-    let progress = parts.map(|part| part.span.range().start).collect();
     let summary = format!("{step} is not enabled");
-    ((steps_taken, Reverse(0), progress), Attempt { step, summary, details: reason_lines(reason) })
+    ((steps_taken, Reverse(0), progress(reason)), Attempt { step, summary, details: reason_lines(reason) })
+}
+
+/// Greater for a reason that lies further on in its action.
+pub(super) fn progress(reason: Option<&Reason>) -> Vec<usize> {
+    std::iter::successors(reason, |outer| outer.because.first()).map(|part| part.span.range().start).collect()
 }
 
 /// Indented, each with its place in the spec.
@@ -246,6 +260,20 @@ pub fn reason_lines(reason: Option<&Reason>) -> Vec<String> {
     };
     // An outermost call without arguments says nothing that the message does not.
     let is_bare_call = |top: &Reason| top.blame == Blame::Call && top.values.is_empty();
-    let parts = reason.into_iter().flat_map(|top| if is_bare_call(top) { &top.because } else { std::slice::from_ref(top) });
-    parts.flat_map(reasons::lines).map(line).collect()
+    let parts =
+        reason.into_iter().flat_map(|top| if is_bare_call(top) { &top.because } else { std::slice::from_ref(top) });
+    let lines: Vec<String> = parts.flat_map(reasons::lines).map(line).collect();
+    if lines.len() <= MOST_REASON_LINES {
+        return lines;
+    }
+    let chain: Vec<&Reason> = std::iter::successors(reason, |outer| outer.because.first()).collect();
+    let calls = chain.iter().filter(|link| link.blame == Blame::Call);
+    let names: Vec<&str> = calls.filter_map(|call| call.span.text().split('(').next()).collect();
+    let bound = chain.iter().filter(|link| link.blame == Blame::Case).flat_map(|link| &link.values);
+    let bound = bound.map(|(name, value)| format!("for {name} = {}", value.abridged(LONGEST_STEP)));
+    let way = (!names.is_empty()).then(|| format!("the closest is in {}", names.join(" > ")));
+    way.into_iter()
+        .chain(bound)
+        .chain(chain.last().into_iter().flat_map(|cause| reasons::lines(cause)).map(line))
+        .collect()
 }

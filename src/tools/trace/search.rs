@@ -98,9 +98,11 @@ impl Follower<'_> {
             Search { follower: self, reads_level: false, keeps_violations: true, dropped: None, progress: &|_| () };
         let groups = Box::new(lines.into_iter().map(|line| Ok(Group::single(line))));
         let mut every_run = EveryRun::new(search.first_layer(starts)?, groups);
-        let mut found = search.breadth_first(&mut every_run, None)?.expect("only a failed depth-first search makes it stop early");
+        let mut found =
+            search.breadth_first(&mut every_run, None)?.expect("only a failed depth-first search makes it stop early");
         let ends_in_violation = |node: &&Node| node.violation.as_ref().is_some_and(|first| first.step == node.steps);
-        if let (Ending::Accepted(_), Some(node)) = (&found.ending, every_run.layer.nodes.iter().find(ends_in_violation)) {
+        if let (Ending::Accepted(_), Some(node)) = (&found.ending, every_run.layer.nodes.iter().find(ends_in_violation))
+        {
             found.ending = Ending::Violated(node.clone());
         }
         Ok(found)
@@ -186,7 +188,9 @@ impl Search<'_, '_> {
             let Some(best) = runs.layer.nodes.first().cloned() else { break Ending::Stuck(Vec::new(), Vec::new()) };
             let is_past_failure = likely.as_ref().is_some_and(|likely| runs.position > likely.lines);
             match (&best.violation, runs.window.group_at(runs.position)?) {
-                (Some(_), group) if group.is_none() || !self.follower.passes_violations => break Ending::Violated(best),
+                (Some(_), group) if group.is_none() || !self.follower.passes_violations => {
+                    break Ending::Violated(best);
+                }
                 (None, _) if is_past_failure => return Ok(None),
                 (_, None) => break Ending::Accepted(best),
                 (_, Some(group)) => {

@@ -242,10 +242,12 @@ impl Guess<'_> {
             Shape::List(items) | Shape::Tuple(items) => {
                 (1..).zip(items).map(|(index, item)| entry(Value::int(index), item)).collect()
             }
-            Shape::Object(fields) => match variant(fields).filter(|_| functions.clone().any(|like| only_key(like).is_some())) {
-                Some((tag, payload)) => entry(Value::string(tag), payload).map(|only| vec![only]),
-                None => fields.iter().map(|(key, json)| entry(self.key(key, &some_key), json)).collect(),
-            },
+            Shape::Object(fields) => {
+                match variant(fields).filter(|_| functions.clone().any(|like| only_key(like).is_some())) {
+                    Some((tag, payload)) => entry(Value::string(tag), payload).map(|only| vec![only]),
+                    None => fields.iter().map(|(key, json)| entry(self.key(key, &some_key), json)).collect(),
+                }
+            }
             Shape::Pairs(pairs) => pairs
                 .iter()
                 .map(|pair| entry(self.value(&pair[0], some_key.as_ref().as_slice())?, pair.get(1)?))
@@ -291,7 +293,11 @@ mod tests {
             (r#"{"<<1, a>>": 5, "0": 6}"#, &["(<<1, a>> :> 5 @@ 0 :> 6)"], &["(<<1, a>> :> 6 @@ 0 :> 5)"]),
             (r##"{"#map": [[{"#bigint": "1"}, true]]}"##, &["<<TRUE>>"], &["<<TRUE, TRUE>>", "<<FALSE>>"]),
             (r#"{"a": 1}"#, &["[a |-> 1]", "(a :> 1)"], &["[a |-> 1, b |-> 2]"]),
-            (r#"{"tag": "On", "value": 5}"#, &["[On |-> 5]", r#"[tag |-> "On", value |-> 5]"#], &["[Off |-> 5]", "[On |-> 6]"]),
+            (
+                r#"{"tag": "On", "value": 5}"#,
+                &["[On |-> 5]", r#"[tag |-> "On", value |-> 5]"#],
+                &["[Off |-> 5]", "[On |-> 6]"],
+            ),
             (r##"{"#tup": []}"##, &["<<>>", r#"[tag |-> "UNIT"]"#, r#""U_OF_UNIT""#], &[r#"[tag |-> "Other"]"#, "{}"]),
             ("4294967297", &[], &["1"]),
             ("1.5", &[], &["1"]),

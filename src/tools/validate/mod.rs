@@ -64,8 +64,10 @@ impl Validator<'_> {
             }
         };
         details["outcome"] = json!(if limit.is_some() { "undecided" } else { outcome });
-        (details["lines"], details["steps"], details["hidden_steps"]) = (json!(lines), json!(node.steps), json!(node.hidden_steps));
-        comparison.result = result.map_err(|fault: Error| limit.map_or(fault.clone(), |limit| Followed::undecided(&fault, &limit)));
+        (details["lines"], details["steps"], details["hidden_steps"]) =
+            (json!(lines), json!(node.steps), json!(node.hidden_steps));
+        comparison.result =
+            result.map_err(|fault: Error| limit.map_or(fault.clone(), |limit| Followed::undecided(&fault, &limit)));
         self.keeps_run.then(|| follower.run(&node)).transpose()
     }
 }

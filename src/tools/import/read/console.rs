@@ -108,7 +108,9 @@ impl<'a> Printed<'a> {
             fields.retain(|(other, _)| other != name);
             fields.push((name.to_owned(), Seen::Exact(value)));
         }
-        let listed = ARGUMENTS.captures(self.header.text()).and_then(|found| value::parse(&format!("<<{}>>", &found[1]), limits).ok());
+        let listed = ARGUMENTS
+            .captures(self.header.text())
+            .and_then(|found| value::parse(&format!("<<{}>>", &found[1]), limits).ok());
         let arguments = listed.and_then(|listed| Some(listed.as_tuple()?.iter().cloned().map(Seen::Exact).collect()));
         Ok(TraceEntry { span: Some(self.header), action: self.action.map(Into::into), arguments, fields })
     }

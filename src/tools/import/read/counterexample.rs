@@ -10,7 +10,9 @@ use crate::tools::trace::Seen;
 /// Nothing if the document has the form of neither.
 pub fn read(whole: &Json) -> Option<Result<Trace, String>> {
     let is_old_dump = whole["state"][0][1].is_object() && !whole["action"].is_string();
-    if whole["states"].is_array() && !whole["action"].is_string() || whole["vars"].is_array() && whole["#meta"].is_object() {
+    if whole["states"].is_array() && !whole["action"].is_string()
+        || whole["vars"].is_array() && whole["#meta"].is_object()
+    {
         Some(itf(whole))
     } else {
         whole.get("counterexample").or(is_old_dump.then_some(whole)).map(dump)

@@ -11,8 +11,7 @@ use serde_json::Value as Json;
 
 use crate::tools::trace::{Seen, not_json};
 
-pub const FORMATS: &str =
-    "a trace is TLC's output, its `-dumpTrace` file, the Toolbox's export, ITF, or a log with one JSON object on each line";
+pub const FORMATS: &str = "a trace is TLC's output, its `-dumpTrace` file, the Toolbox's export, ITF, or a log with one JSON object on each line";
 
 #[derive(Clone, Default)]
 pub struct Trace {
@@ -69,7 +68,8 @@ impl Trace {
     /// Traces may come one after another, or in an array.
     fn of_json(file: &Arc<SourceFile>) -> Result<Option<Self>> {
         let mut documents = serde_json::Deserializer::from_str(&file.text).into_iter::<Json>();
-        let whole = documents.next().transpose().map_err(|cause| not_json(file, 0, &cause, FORMATS))?.unwrap_or_default();
+        let whole =
+            documents.next().transpose().map_err(|cause| not_json(file, 0, &cause, FORMATS))?.unwrap_or_default();
         let (mut first, mut has_more) = (&whole, documents.next().is_some());
         while let Some([item, others @ ..]) = first.as_array().map(Vec::as_slice) {
             (first, has_more) = (item, has_more || !others.is_empty());
@@ -149,7 +149,8 @@ mod tests {
 
     #[test]
     fn json_traces_may_come_in_an_array_or_one_after_another() {
-        for (text, notes) in [(format!("[{ITF}]"), 0), (format!("[[{ITF}], {DUMP}]"), 1), (format!("{ITF}\n{ITF}"), 1)] {
+        for (text, notes) in [(format!("[{ITF}]"), 0), (format!("[[{ITF}], {DUMP}]"), 1), (format!("{ITF}\n{ITF}"), 1)]
+        {
             assert_eq!(outline(&text), [": x=0", ": x=1"]);
             assert_eq!(read(&text).unwrap().notes.len(), notes);
         }
@@ -158,7 +159,8 @@ mod tests {
     #[test]
     fn a_sequence_of_records_is_read_alone_or_in_a_module() {
         assert_eq!(outline(TOOLBOX), [": x=\">>\"", "Add: x=<<1>>"]);
-        let module = "---- MODULE M_TETrace ----\nEXTENDS M\ntrace == \n    <<\n    ([x |-> 0]),\n    ([x |-> 1])\n    >>\n====";
+        let module =
+            "---- MODULE M_TETrace ----\nEXTENDS M\ntrace == \n    <<\n    ([x |-> 0]),\n    ([x |-> 1])\n    >>\n====";
         assert_eq!(outline(module), [": x=0", ": x=1"]);
     }
 

@@ -14,9 +14,8 @@ const LABEL: &str = "_TEAction";
 
 /// The sequence, if the text is one, or defines one by a name that TLC or the Toolbox uses.
 pub fn find(file: &Arc<SourceFile>) -> Option<Span> {
-    static START: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?:\A|(?m:^)\w*[Tt]race\w* *==)\s*<<").expect("the pattern is well formed")
-    });
+    static START: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?:\A|(?m:^)\w*[Tt]race\w* *==)\s*<<").expect("the pattern is well formed"));
     let (start, mut depth) = (START.find(&file.text)?.end() - "<<".len(), 0);
     let last = tokens(&file.text, start).find(|token| {
         depth += i32::from(token.text == "<<") - i32::from(token.text == ">>");
@@ -32,7 +31,8 @@ pub fn read(sequence: &Span, limits: &Limits) -> Result<Trace> {
             return Err(Error::input(format!("state {} must be a record", position + 1)).at(sequence).help(FORMATS));
         };
         let action = state.field(LABEL).and_then(|label| label.field("name")?.as_str()).filter(|_| position > 0);
-        let fields = record.entries().filter_map(|(name, value)| Some((name.as_str()?.to_owned(), Seen::Exact(value.clone()))));
+        let fields =
+            record.entries().filter_map(|(name, value)| Some((name.as_str()?.to_owned(), Seen::Exact(value.clone()))));
         let fields = fields.filter(|(name, _)| name != LABEL).collect();
         Ok(TraceEntry { action: action.map(Into::into), fields, ..TraceEntry::default() })
     };

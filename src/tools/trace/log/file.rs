@@ -70,7 +70,9 @@ impl LogFile {
             return Ok(file);
         }
         let mut text = String::new();
-        if reader.take(limits.max_file_bytes + 1).read_to_string(&mut text).map_err(unreadable)? as u64 > limits.max_file_bytes {
+        if reader.take(limits.max_file_bytes + 1).read_to_string(&mut text).map_err(unreadable)? as u64
+            > limits.max_file_bytes
+        {
             let what = format!("{} is one JSON array of more than {} bytes", name.display(), limits.max_file_bytes);
             return Err(Error::limit(what, "--max-file-bytes"));
         }
@@ -112,10 +114,14 @@ impl Records<'_> {
             if length == 0 {
                 return Ok(None);
             }
-            self.position = Position { offset: self.position.offset + length, lines_above: self.position.lines_above + 1 };
+            self.position =
+                Position { offset: self.position.offset + length, lines_above: self.position.lines_above + 1 };
             if length > file.longest_line {
                 let place = format!("{}:{}", file.name.display(), self.position.lines_above);
-                return Err(Error::limit(format!("{place} has more than {} bytes", file.longest_line), "--max-file-bytes"));
+                return Err(Error::limit(
+                    format!("{place} has more than {} bytes", file.longest_line),
+                    "--max-file-bytes",
+                ));
             }
         }
         let line = match &file.content {

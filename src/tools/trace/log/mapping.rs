@@ -41,7 +41,8 @@ impl Mapping {
     pub fn new(engine: &VariantEngine, block: &LogMapping) -> Result<Self> {
         let record = [Symbol::parameter(block.record.text(), &block.record)];
         let mut compiler = Compiler { engine, record, formulas: Vec::new() };
-        let (mut hidden, mut order, mut expectations, mut skips, mut rules) = (Vec::new(), None, Vec::new(), Vec::new(), Vec::new());
+        let (mut hidden, mut order, mut expectations, mut skips, mut rules) =
+            (Vec::new(), None, Vec::new(), Vec::new(), Vec::new());
         let mut conditions: Vec<&Span> = Vec::new();
         for rule in &block.rules {
             match rule {
@@ -56,10 +57,13 @@ impl Mapping {
                 LogRule::Order { key, .. } if order.is_some() => {
                     return Err(Error::input("a log has one order").at(key).help("keep one `order by` line"));
                 }
-                LogRule::Order { key, is_clock } => order = Some(OrderBy { key: compiler.key(key)?, is_clock: *is_clock }),
+                LogRule::Order { key, is_clock } => {
+                    order = Some(OrderBy { key: compiler.key(key)?, is_clock: *is_clock })
+                }
                 LogRule::When { condition, steps } => {
                     if let Some(first) = conditions.iter().find(|first| first.text() == condition.text()) {
-                        let error = Error::input("this rule is never used").at(condition).label(first, "this one comes first");
+                        let error =
+                            Error::input("this rule is never used").at(condition).label(first, "this one comes first");
                         return Err(error.help(r"for a choice of steps, `define` an action such as `A(i) \/ B(i)`"));
                     }
                     conditions.push(condition);
@@ -70,9 +74,10 @@ impl Mapping {
         }
         Ok(Self {
             converter: Converter::new(&engine.variant, &compiler.record[0], &compiler.formulas),
-            reads_level: engine.variant.reaches(&Vec::from_iter(&compiler.formulas), |expr| {
- matches!(&*expr.kind, ExprKind::Apply(reference, _) if &*reference.symbol.name == "TLCGet")
-}),
+            reads_level: engine.variant.reaches(
+                &Vec::from_iter(&compiler.formulas),
+                |expr| matches!(&*expr.kind, ExprKind::Apply(reference, _) if &*reference.symbol.name == "TLCGet"),
+            ),
             expectations: expectations.into(),
             evaluator: Evaluator::new(&engine.model),
             header: block.record.clone(),
@@ -106,7 +111,8 @@ impl Mapping {
         if self.rules.is_empty() {
             return Ok(None);
         }
-        Err(Error::input("no `when` rule applies to this line").help(format!("add one, or a `skip`, to the block at {}", self.header)))
+        Err(Error::input("no `when` rule applies to this line")
+            .help(format!("add one, or a `skip`, to the block at {}", self.header)))
     }
 
     pub fn key(&mut self, formula: &Formula, record: &Value) -> Result<Json> {
@@ -126,7 +132,9 @@ impl Compiler<'_> {
             return Ok(expr);
         }
         let (cannot, help) = match highest {
-            Level::Constant => ("reads the record alone, so it cannot have variables", "for the state before a step, use `where`"),
+            Level::Constant => {
+                ("reads the record alone, so it cannot have variables", "for the state before a step, use `where`")
+            }
             _ => ("is read in one state, so it cannot have primes", "to compare two states, use a step's `giving`"),
         };
         Err(Error::input(format!("{what} {cannot}")).at(text).help(help))
@@ -152,6 +160,10 @@ impl Compiler<'_> {
 
     fn step(&mut self, call: &Call) -> Result<MappedStep> {
         let formula = self.compile(self.engine.variant.step_with(call, &self.record)?)?;
-        Ok(MappedStep { action: Code::of(&call.action).one_line().into(), text: Code::of(&call.span).one_line(), formula })
+        Ok(MappedStep {
+            action: Code::of(&call.action).one_line().into(),
+            text: Code::of(&call.span).one_line(),
+            formula,
+        })
     }
 }

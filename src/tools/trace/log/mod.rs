@@ -102,7 +102,8 @@ impl<'a> Log<'a> {
         }
         let names = self.files.iter().map(|file| file.name.display().to_string()).collect::<Vec<_>>().join(", ");
         Err(if reader.has_records {
-            Error::input(format!("no line of {names} takes a step or describes a state")).help("check the `skip` and `when` rules")
+            Error::input(format!("no line of {names} takes a step or describes a state"))
+                .help("check the `skip` and `when` rules")
         } else {
             Error::input(format!("{names} is empty")).help("a log has one JSON object on each line")
         })
@@ -112,7 +113,11 @@ impl<'a> Log<'a> {
     pub fn notes(&self) -> Vec<String> {
         let reader = self.reader.borrow();
         let keys: Vec<String> = reader.standard.unknown_keys().iter().map(|key| format!("{key:?}")).collect();
-        let are = if keys.len() == 1 { "is no variable of the spec, and is" } else { "are no variables of the spec, and are" };
+        let are = if keys.len() == 1 {
+            "is no variable of the spec, and is"
+        } else {
+            "are no variables of the spec, and are"
+        };
         let listed = cut(&keys.join(", "), 300);
         Vec::from_iter((!keys.is_empty()).then(|| format!("{listed} {are} ignored")))
     }
@@ -120,7 +125,8 @@ impl<'a> Log<'a> {
     fn groups(&self) -> Result<Groups<'_>> {
         match &self.order {
             Some(order) if order.is_clock => {
-                let group = std::iter::once_with(|| merge::by_clock(self.files, &self.reader, order, &self.cancellation));
+                let group =
+                    std::iter::once_with(|| merge::by_clock(self.files, &self.reader, order, &self.cancellation));
                 Ok(Box::new(group.filter_map(Result::transpose)))
             }
             Some(order) => Ok(merge::by_timestamp(self.files, &self.reader, order, &self.cancellation)),

@@ -40,7 +40,8 @@ pub fn timestamp(json: &Json) -> Result<Timestamp> {
         _ => None,
     };
     items.iter().map(time).collect::<Option<_>>().ok_or_else(|| {
-        let help = "a timestamp is a number, or a time such as 2024-04-05T15:08:49.6Z; a vector clock needs `order by clock`";
+        let help =
+            "a timestamp is a number, or a time such as 2024-04-05T15:08:49.6Z; a vector clock needs `order by clock`";
         Error::input(format!("{json} is no timestamp")).help(help)
     })
 }
@@ -48,8 +49,14 @@ pub fn timestamp(json: &Json) -> Result<Timestamp> {
 /// `nodes` gives each node its position in every clock.
 pub fn clock(json: &Json, nodes: &mut IndexSet<String>) -> Result<Vec<u64>> {
     let counts: Option<Vec<(usize, u64)>> = match json {
-        Json::Array(counts) => counts.iter().enumerate().map(|(at, count)| Some((nodes.insert_full(at.to_string()).0, count.as_u64()?))).collect(),
-        Json::Object(counts) => counts.iter().map(|(node, count)| Some((nodes.insert_full(node.clone()).0, count.as_u64()?))).collect(),
+        Json::Array(counts) => counts
+            .iter()
+            .enumerate()
+            .map(|(at, count)| Some((nodes.insert_full(at.to_string()).0, count.as_u64()?)))
+            .collect(),
+        Json::Object(counts) => {
+            counts.iter().map(|(node, count)| Some((nodes.insert_full(node.clone()).0, count.as_u64()?))).collect()
+        }
         _ => None,
     };
     let help = r#"a vector clock has a count for each node, as in {"a": 2, "b": 1} or [2, 1]"#;

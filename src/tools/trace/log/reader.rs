@@ -67,7 +67,8 @@ impl Reader {
         let (steps, mut observed) = read.map_err(|error| error.at(&place.span()))?;
         let expectations = self.mapping.as_ref().map(|mapping| &mapping.expectations).filter(|all| !all.is_empty());
         observed.expected = expectations.map(|all| (all.clone(), value));
-        let is_stepless = matches!(steps, Steps::Start) || matches!(&steps, Steps::Mapped(steps, _) if steps.is_empty());
+        let is_stepless =
+            matches!(steps, Steps::Start) || matches!(&steps, Steps::Mapped(steps, _) if steps.is_empty());
         self.says_something |= !is_stepless || !observed.parts.is_empty() || observed.expected.is_some();
         Ok(Line { place: Place::Record(place), steps, observed })
     }

@@ -86,7 +86,8 @@ impl Converter {
 
 impl Part {
     fn note(&mut self, expr: &Expr, record: &Symbol) {
-        let domain = if let ExprKind::Unary(Unary::Domain, function) = &*expr.kind { path(function, record) } else { None };
+        let domain =
+            if let ExprKind::Unary(Unary::Domain, function) = &*expr.kind { path(function, record) } else { None };
         match (domain, path(expr, record)) {
             (Some(path), _) => self.at(path).has_domain = true,
             (_, Some(path)) => self.at(path).is_whole = true,

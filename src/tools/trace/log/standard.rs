@@ -63,7 +63,8 @@ impl StandardFormat {
                 if is_refused { Steps::Refused { action, arguments } } else { Steps::Action { action, arguments } }
             }
             None if is_refused || !is_init && !is_empty(&given) => {
-                let nearest = fields.keys().find_map(|key| Some(format!("for {key:?}, {}", did_you_mean(key, ACTION)?)));
+                let nearest =
+                    fields.keys().find_map(|key| Some(format!("for {key:?}, {}", did_you_mean(key, ACTION)?)));
                 return Err(Error::input("this is about a step, but names no action").maybe_help(nearest));
             }
             None if is_start => Steps::Start,
@@ -93,7 +94,8 @@ impl StandardFormat {
     /// They come in a list, in an object, or as keys of the record.
     fn arguments(&self, action: &Name, given: Json, fields: &mut Map<String, Json>) -> Result<Vec<Option<Seen>>> {
         let parameters = &self.parameters[action];
-        let wrong = |what: String| Error::input(what).help(format!("it is defined as {action}({})", parameters.join(", ")));
+        let wrong =
+            |what: String| Error::input(what).help(format!("it is defined as {action}({})", parameters.join(", ")));
         let mut named = match given {
             Json::Object(named) => named,
             _ if is_empty(&given) => Map::new(),
@@ -120,11 +122,13 @@ impl StandardFormat {
         let (mut observed, mut others) = (Observed::default(), Vec::new());
         for (key, json) in fields {
             let variable = self.vocabulary.variable(&key);
-            let has_variables = |inner: &Map<_, _>| inner.keys().any(|name: &String| self.vocabulary.variable(name).is_some());
+            let has_variables =
+                |inner: &Map<_, _>| inner.keys().any(|name: &String| self.vocabulary.variable(name).is_some());
             match (json, variable) {
                 // Specs often have a variable `state` of their own.
                 (Json::Object(mut inner), own)
-                    if VARIABLES.contains(&key.as_str()) && (own.is_none() || inner.is_empty() || has_variables(&inner)) =>
+                    if VARIABLES.contains(&key.as_str())
+                        && (own.is_none() || inner.is_empty() || has_variables(&inner)) =>
                 {
                     inner.retain(|name, _| !self.ignored.contains(name));
                     observed.parts.extend(self.vocabulary.state(inner)?);
@@ -159,7 +163,9 @@ impl StandardFormat {
             return Err(Error::input(format!("{key:?} must be an object of variables")).help(aside));
         }
         match did_you_mean(key, variables.chain(parameters).chain(ours)).filter(|_| !USUAL_EXTRAS.contains(&key)) {
-            Some(nearest) => Err(Error::input(format!("{key:?} is no variable of {module}")).help(format!("{nearest} Or, {aside}"))),
+            Some(nearest) => {
+                Err(Error::input(format!("{key:?} is no variable of {module}")).help(format!("{nearest} Or, {aside}")))
+            }
             None => Ok(()),
         }
     }
