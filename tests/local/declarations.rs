@@ -72,7 +72,7 @@ fn config_supplies_what_the_script_does_not() {
     project.fails(&format!("{script}const Stride = 2"), "5: `main` violates Small at step 3");
     let own = format!("{script}variant safe\nend\nvariant live\n  config \"Live.cfg\"\nend\n");
     project
-        .refuses(&own, "`Ends` cannot be checked: a finite run says nothing of liveness or fairness (add `unchecked");
+        .refuses(&own, "`Ends` cannot be checked: a finite run says nothing of liveness or fairness (end the script");
     project.passes(&format!("{own}unchecked Ends"), "holds 3; holds 3");
 }
 

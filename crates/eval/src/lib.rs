@@ -38,7 +38,7 @@ pub use model::{Formula, Model};
 pub use natives::depends_on_order;
 use natives::{Call, Native};
 pub use ordered::OrderedEvaluator;
-pub use reason::{Blame, Reason, Unmet, UnmetKind};
+pub use reason::{Blame, Lapse, Reason, Unmet, UnmetKind};
 pub use run::{RunSettings, SimulationSettings, Statistics};
 pub use tlc_order::in_tlc_order;
 pub use vacuity::Vacuity;

@@ -23,6 +23,21 @@ pub enum Blame {
     Case,
     /// No disjunct or member will do. The closest come first, and so many are left out.
     Alternatives { omitted: usize },
+    /// A part of a temporal formula, on a behaviour that ends in a loop.
+    Temporal(Lapse),
+}
+
+/// Each number counts the steps taken before a state. `is_of_step` says that the formula is about the step from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lapse {
+    /// The formula is true there, and what must follow from it does not.
+    Owed { since: usize },
+    /// The formula is a goal that is never true from there on.
+    Never { from: usize, is_of_step: bool },
+    /// If it `recurs`, the state lies in the loop.
+    False { after: usize, is_of_step: bool, recurs: bool },
+    /// The formula is a `WF` or `SF`, whose action is enabled there and is never taken in the loop.
+    NotTaken { is_strong: bool, after: usize },
 }
 
 /// A part of an invariant that made it true for free in every state.

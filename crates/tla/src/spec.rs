@@ -91,6 +91,24 @@ impl Spec {
         Self { root, modules, variables, constants, definitions, host, limits }
     }
 
+    /// The same definitions over other variables, which have these names.
+    pub fn with_variables<'a>(&self, names: impl Iterator<Item = &'a str>, span: &Span) -> Self {
+        let variable =
+            |name: &str| Symbol::new(name.into(), SymbolKind::Variable, &self.root.name, Vec::new(), span.clone());
+        let Self { root, modules, constants, definitions, host, limits, .. } = self;
+        let (root, modules, constants, definitions) =
+            (root.clone(), modules.clone(), constants.clone(), definitions.clone());
+        Self {
+            root,
+            modules,
+            variables: names.map(variable).collect(),
+            constants,
+            definitions,
+            host: host.clone(),
+            limits: *limits,
+        }
+    }
+
     /// Where its files came from.
     pub fn host(&self) -> &Arc<dyn Host> {
         &self.host

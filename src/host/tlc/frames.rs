@@ -15,6 +15,7 @@ pub mod code {
     pub const DEADLOCK: i32 = 2114;
     pub const TEMPORAL_PROPERTY_VIOLATED: i32 = 2116;
     pub const TRACE_START: i32 = 2121;
+    pub const BACK_TO_STATE: i32 = 2122;
     pub const FINGERPRINT_FAILED: i32 = 2147;
     pub const FINISHED: i32 = 2186;
     pub const NO_ERROR_FOUND: i32 = 2193;
@@ -23,6 +24,7 @@ pub mod code {
     pub const SIMULATION_PROGRESS: i32 = 2209;
     pub const SIMULATION_TOTALS: i32 = 2210;
     pub const TRACE_STATE: i32 = 2217;
+    pub const STUTTERING: i32 = 2218;
     pub const SANY_END: i32 = 2219;
     pub const LASSO_START: i32 = 2264;
     pub const POSTCONDITION_FALSE: i32 = 2404;

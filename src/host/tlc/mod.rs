@@ -8,6 +8,7 @@ mod frames;
 pub mod install;
 mod job;
 mod launch;
+mod liveness;
 mod overrides;
 mod places;
 mod plain;
@@ -15,6 +16,7 @@ mod replay;
 mod run;
 mod search;
 mod state;
+mod trace;
 
 use std::any::Any;
 use std::ffi::OsStr;

@@ -37,7 +37,7 @@ impl Tlc {
     /// The scripted steps alone: a search at the end is left to the caller. `progress` hears of each step taken.
     pub fn replay(&self, plan: &Plan, tlc_options: TlcOptions, progress: &dyn Fn(usize)) -> Result<RunGraph> {
         self.check_reads(&plan.variant)?;
-        let trace = Trace::new(plan, None)?;
+        let trace = Trace::of_steps(plan)?;
         if trace.composes && !self.evaluates_cdot() {
             return Err(self.too_old_for(r"`\cdot`").at(&plan.variant.span));
         }
@@ -56,13 +56,14 @@ impl Tlc {
             }
         });
         let finished = failure.map_or(finished, Err)?;
-        let Reader { graph, described, .. } = reader;
+        let Reader { mut graph, described, .. } = reader;
         let was_silent = graph.is_empty() && finished.counts.is_none_or(|counts| counts.distinct > 0);
         if was_silent || described.len() < graph.len() || described.contains(&false) {
             return Err(
                 Error::no_verdict("TLC ended without following every run").help("--keep-logs DIR shows what it said")
             );
         }
+        graph.loop_record = self.loop_record(plan, &graph, tlc_options)?;
         Ok(graph)
     }
 }

@@ -48,6 +48,11 @@ impl Tlc {
             );
             return Err(error.help("use --engine embedded, or run the module that `compile` writes"));
         }
+        if !request.liveness_checks().is_empty() && (request.depth.is_some() || request.walks.is_some()) {
+            let error = Error::unsupported("TLC checks liveness for us only in a breadth-first search without `depth`");
+            return Err(error.help("use --engine embedded"));
+        }
+        let started = std::time::Instant::now();
         let model = emit::search(request, listener.wanted_states())?;
         let mut job = Job { workers, long: true, budget: request.budget, ..replay::job(variant, model, tlc_options) };
         job.arguments.extend(arguments(request));
@@ -79,7 +84,9 @@ impl Tlc {
         let distinct = if request.walks.is_some() { heard.walked.len() as u64 } else { heard.counts.distinct };
         let mut met: Vec<usize> = heard.met.into_iter().collect();
         met.sort_unstable();
-        Ok(Findings { extent, distinct, found: heard.found, met })
+        let mut findings = Findings { met, ..Findings::new(extent, distinct, heard.found) };
+        self.add_lassos(request, (workers, started.elapsed()), tlc_options, &mut findings)?;
+        Ok(findings)
     }
 }
 

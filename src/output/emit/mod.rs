@@ -1,6 +1,8 @@
 //! A plan to `MCtrace` and `MCseed` modules, through `templates/`. Knows nothing of engines.
 
 pub mod folder;
+mod lasso;
+mod liveness;
 mod onward;
 mod plain;
 mod preamble;
@@ -10,7 +12,9 @@ mod search;
 mod seed;
 mod template;
 mod trace;
+mod vocabulary;
 
+pub use liveness::Question;
 pub use onward::{simulation_flags, tlc_flags};
 pub use plain::plain_model;
 pub use preamble::{imports, standard_modules};

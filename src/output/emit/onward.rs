@@ -2,17 +2,15 @@
 
 use base::Result;
 
-use super::preamble::{Listed, all_variables};
+use super::liveness::Behaviours;
+use super::preamble::{Listed, Section, all_variables};
 use super::search::onward;
 use super::template::Model;
-use super::trace::Vocabulary;
-use crate::witness::plan::{Code, Outcome, Plan, Term, code};
+use super::vocabulary::Vocabulary;
+use crate::witness::plan::{Code, Outcome, Plan, SearchRequest, Term, code};
 
 /// For a walk through loops. The module ends each walk itself.
 const LONGEST_WALK: usize = 1_000_000;
-
-/// A keyword of the cfg, with its names.
-type Section = (&'static str, Vec<String>);
 
 pub struct Onward {
     /// The script's steps and the search's, with nothing that watches over them.
@@ -24,18 +22,31 @@ pub struct Onward {
 }
 
 impl Onward {
-    /// Adds its definitions to those listed.
-    pub fn new(plan: &Plan, words: &Vocabulary, listed: &mut Listed, tlc: &str) -> Option<Self> {
+    /// Adds its definitions to those listed. Where liveness is checked, the counter stops so that states can repeat.
+    /// A request stands in for the plan's own search.
+    pub fn new(
+        plan: &Plan,
+        words: &Vocabulary,
+        (is_live, request): (bool, Option<&SearchRequest>),
+        listed: &mut Listed,
+        tlc: &str,
+    ) -> Option<Self> {
         let (settings, variant, last) = (plan.search()?.0, &plan.variant, plan.last());
         let Vocabulary { point, step, moves, rounds, run, steps, turns, .. } = words;
-        let loops = plan.loop_depth > 0;
+        let loops = plan.has_loops();
+        let advanced = |counter: &str| format!("{counter} + 1");
+        let (next_point, next_step) =
+            if is_live { ((last + 1).to_string(), step.clone()) } else { (advanced(point), advanced(step)) };
         let bound = settings.depth.map_or(String::new(), |depth| format!(" /\\ {point} < {}", last + depth));
         let mut conjuncts = vec![
             code![format!("{point} >= {last}{bound} /\\ {run} = \"going\"")],
-            code![format!("{point}' = {point} + 1 /\\ {run}' = {run}")],
+            code![format!("{point}' = {next_point} /\\ {run}' = {run}")],
         ];
-        conjuncts.extend(loops.then(|| code![format!("{step}' = {step} + 1 /\\ UNCHANGED <<{moves}, {rounds}>>")]));
-        let updates = variant.ghosts.iter().map(|ghost| ghost.update.clone()).collect();
+        conjuncts.extend(loops.then(|| code![format!("{step}' = {next_step} /\\ UNCHANGED <<{moves}, {rounds}>>")]));
+        let updates = request.map_or_else(
+            || variant.ghosts.iter().map(|ghost| ghost.update.clone()).collect(),
+            SearchRequest::after_next,
+        );
         conjuncts.extend(onward(variant, updates, &words.any_successor));
         let explore = listed.define(variant, "Explore", Code::all(conjuncts));
 
@@ -61,7 +72,7 @@ impl Onward {
                 && declared.statement == plan.points[last].statement
         });
         let mut watched_step = explore.clone();
-        if awaits_fault && !settings.is_simulation() {
+        if awaits_fault && !plan.declares_liveness_violation() && !is_live && !settings.is_simulation() {
             watched_step +=
                 &format!(" \\/ {}", listed.define(variant, "SearchEnds", search_ends(words, last, tlc, &unchanged)));
             sections.push((
@@ -69,21 +80,22 @@ impl Onward {
                 vec![listed.define(variant, "DeclaredFaultOccurs", code![format!("{run} # \"exhausted\"")])],
             ));
         }
-        let bounds = &variant.bounds;
-        for (keyword, stem, prime, terms) in [
-            ("CONSTRAINT", "SearchBounds", "", &bounds.constraints),
-            ("ACTION_CONSTRAINT", "SearchStepBounds", "'", &bounds.action_constraints),
-        ] {
-            let all = Code::all(terms.iter().map(|term: &Term| term.code.clone()));
+        let own_bounds =
+            || (variant.bounds.constraints.iter().collect(), variant.bounds.action_constraints.iter().collect());
+        let (of_states, of_steps): (Vec<&Term>, Vec<&Term>) = request.map_or_else(own_bounds, SearchRequest::bounds);
+        for (keyword, stem, prime, terms) in
+            [("CONSTRAINT", "SearchBounds", "", of_states), ("ACTION_CONSTRAINT", "SearchStepBounds", "'", of_steps)]
+        {
+            let all = Code::all(terms.iter().map(|term| term.code.clone()));
             let body =
                 Code::hang(code![format!("{point} >= {last} /\\ {run}{prime} = \"going\" =>")], all.as_operand());
             sections.extend((!terms.is_empty()).then(|| (keyword, vec![listed.define(variant, stem, body)])));
         }
-        if !settings.is_simulation() {
+        if !settings.is_simulation() && (!is_live || variant.bounds.view.is_some()) {
             let place = if loops { format!("{point}, {step}, {moves}, {rounds}") } else { point.clone() };
             let view = Code::lines([
                 code![format!("IF {run} \\in {{\"waiting\", \"waited\", \"exhausted\"}} THEN <<{run}, {point}>> ELSE")],
-                code![format!("IF {point} {} {last}", if last == 0 { ">=" } else { ">" })],
+                code![format!("IF {point} {} {last}", if last == 0 && !is_live { ">=" } else { ">" })],
                 code![format!("THEN <<{run}, "), plan.view().unwrap_or_else(|| all_variables(variant)), ">>"],
                 code![format!("ELSE <<{run}, {place}, {}>>", words.spec_variables)],
             ]);
@@ -99,20 +111,26 @@ impl Onward {
         })
     }
 
+    pub fn behaviours(&self, plan: &Plan, words: &Vocabulary) -> Behaviours {
+        let recurrence = format!(r#"[]<>({} >= {} /\ {} = "going")"#, words.point, plan.last(), words.run);
+        let bounds = self.sections.iter().filter(|(keyword, _)| *keyword != "INVARIANT").cloned().collect();
+        Behaviours { next: self.next.clone(), recurrence, bounds }
+    }
+
     /// What watches over the script needs TLC's registers, which neither a walk nor a remote worker can rely on.
     pub fn model(
         self,
-        name: String,
-        module: Code,
+        (name, module): (String, Code),
         plan: &Plan,
         words: &Vocabulary,
+        behaviour: Vec<Section>,
         checks: &[Section],
     ) -> Result<Model> {
         let bindings = (&*plan.variant, &plan.variant.bindings[..]);
         let plain = [("INIT", vec![words.start.clone()]), ("NEXT", vec![self.next])];
         let mut unwatched = [&plain, checks, &self.sections].concat();
         unwatched.iter_mut().for_each(|(_, names)| names.retain(|name| *name != words.completion));
-        let watched = [&words.behaviour(), checks].concat();
+        let watched = [&behaviour, checks].concat();
         let (first, suffix, second) = match self.is_walk {
             true => (unwatched, "steps", watched),
             false => ([watched, self.sections].concat(), "distributed", unwatched),
@@ -144,7 +162,7 @@ pub fn tlc_flags(plan: &Plan) -> Vec<String> {
     else {
         return Vec::new();
     };
-    let depth = if plan.loop_depth > 0 { LONGEST_WALK } else { plan.last() + settings.depth.unwrap_or_default() + 1 };
+    let depth = if plan.has_loops() { LONGEST_WALK } else { plan.last() + settings.depth.unwrap_or_default() + 1 };
     std::iter::once("-deadlock".to_owned()).chain(simulation_flags(walks, depth)).collect()
 }
 
@@ -171,6 +189,11 @@ pub fn advice(plan: &Plan, module: &str) -> String {
         .extend(is_bounded.then(|| "With several workers, TLC may miss states that lie just within the depth.".into()));
     lines.extend(settings.budget.map(|budget| format!("Stop it after {}.", humantime::format_duration(budget))));
     lines.extend(plan.variant.bounds.symmetry.as_ref().map(|_| "The cfg's SYMMETRY is left out.".into()));
+    let liveness = match settings.is_simulation() || settings.depth.is_some() {
+        true => "Only tlawitness checks liveness in a simulation, or to a depth.",
+        false => "On several machines, TLC does not check liveness.",
+    };
+    lines.extend((!plan.variant.liveness_checks().is_empty()).then(|| liveness.into()));
     lines.push("Only tlawitness checks `require`, `through` and a POSTCONDITION.".into());
     format!("\n\n{}", lines.join("\n"))
 }

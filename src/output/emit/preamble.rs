@@ -87,12 +87,17 @@ pub fn all_variables(variant: &Variant) -> Code {
     Code::tuple(variant.variables().iter().map(|name| code![name]))
 }
 
+/// A keyword of the cfg, with its names.
+pub type Section = (&'static str, Vec<String>);
+
 /// The checks as a cfg can name them, with the definitions that this takes.
 #[derive(Default)]
 pub struct Listed {
     pub invariants: Vec<String>,
     pub properties: Vec<String>,
     pub definitions: Vec<Code>,
+    /// True where the next move changes the spec's variables though it is no step, so that no property applies to it.
+    pub jump: Option<String>,
 }
 
 impl Listed {
@@ -107,13 +112,14 @@ impl Listed {
         self.invariants.push(name);
     }
 
-    /// `at_start` is true in the initial states alone.
+    /// Without a liveness part. `at_start` is true in the initial states alone.
     pub fn check(&mut self, variant: &Variant, check: &Check, at_start: &str) {
         if check.after_search.is_some() {
             return;
         }
         // TLC cannot take a name with `!` from a cfg, nor a temporal formula under `\A` as a safety property.
-        if !check.quantified && !check.name.contains('!') {
+        let is_whole = check.liveness.is_none() && (self.jump.is_none() || check.step.is_none());
+        if is_whole && !check.quantified && !check.name.contains('!') {
             let list = if check.is_property { &mut self.properties } else { &mut self.invariants };
             return list.push(check.name.to_string());
         }
@@ -128,7 +134,9 @@ impl Listed {
             self.invariant(variant, &format!("{}_always", check.name), always.code.clone());
         }
         if let Some(step) = &check.step {
-            let property = code!["[][", step.code, "]_", all_variables(variant)];
+            let exempt = self.jump.as_ref().map_or(String::new(), |jump| format!(r"{jump} \/ "));
+            let step = if exempt.is_empty() { step.code.clone() } else { code![exempt, step.code.as_operand()] };
+            let property = code!["[][", step, "]_", all_variables(variant)];
             let name = self.define(variant, &format!("{}_steps", check.name), property);
             self.properties.push(name);
         }

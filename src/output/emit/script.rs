@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::template::comment;
-use super::trace::Vocabulary;
+use super::vocabulary::Vocabulary;
 use crate::witness::plan::{Code, Mark, MarkKind, Part, Place, Plan, Step, Term, Transition, code};
 
 /// Up to this many cases are listed plainly. More are found by halving, so that TLC's work stays linear.
@@ -71,6 +71,7 @@ impl Writer<'_> {
     fn transition(&mut self, point: usize, transition: &Transition, place: &Place) {
         let Vocabulary { go, stay, rounds, point: counter, .. } = self.words;
         let line = place.span.line();
+        let track = self.words.lasso.as_ref().map(|lasso| code![lasso.track]);
         let turn = match transition {
             Transition::Step { step, caption, to } => {
                 let number = self.written.steps.len() + 1;
@@ -84,7 +85,7 @@ impl Writer<'_> {
                 if self.plan.variant.sites().len() > MOST_SITES_IN_THE_OPEN {
                     taking = vec![code!["<< ", Code::all(taking), " >>_", counter]];
                 }
-                let body = Code::all(std::iter::once(code![format!("{go}({point}, {to})")]).chain(taking));
+                let body = Code::all(std::iter::once(code![format!("{go}({point}, {to})")]).chain(taking).chain(track));
                 let name = self.define(format!("Step{number}"), Some(heading), body, place);
                 return self.written.steps.push((point, name));
             }
@@ -100,8 +101,12 @@ impl Writer<'_> {
             Transition::Jump { to } => code![format!("{counter}' = {to} /\\ {rounds}' = {rounds}")],
             Transition::Explore { .. } | Transition::End => return,
         };
-        let name =
-            self.define(format!("LoopAtLine{line}"), None, Code::all([code![format!("{stay}({point})")], turn]), place);
+        let name = self.define(
+            format!("LoopAtLine{line}"),
+            None,
+            Code::all([code![format!("{stay}({point})")], turn].into_iter().chain(track)),
+            place,
+        );
         self.written.turns.push((point, name));
     }
 

@@ -18,7 +18,7 @@ static TEMPLATES: LazyLock<Handlebars> = LazyLock::new(|| {
     let mut registry = Handlebars::new();
     registry.register_escape_fn(handlebars::no_escape);
     registry.set_strict_mode(true);
-    for (name, text) in templates!("trace.tla" "probe.tla" "seed.tla" "search.tla" "successors" "model.cfg") {
+    for (name, text) in templates!("trace.tla" "probe.tla" "seed.tla" "search.tla" "successors" "lasso" "model.cfg") {
         registry.register_template_string(name, text).expect("a built-in template is well formed");
     }
     registry

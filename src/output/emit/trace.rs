@@ -1,14 +1,17 @@
 //! `MCtrace`: a plan as a module that plain TLC runs, and that fails loudly if the script stops short.
 
-use base::Result;
+use base::{Name, Result};
 use serde_json::json;
 
+use super::lasso::Lasso;
+use super::liveness::{Liveness, Question};
 use super::onward::{self, Onward};
 use super::preamble::{Listed, Preamble, all_variables, module_name};
 use super::script::{Definitions, MOST_LISTED, by_point};
 use super::search::take_successor;
 use super::template::{Blocks, Model, comment};
-use crate::witness::plan::{Code, Declared, Outcome, Plan, Transition, code};
+use super::vocabulary::Vocabulary;
+use crate::witness::plan::{Code, Declared, Explore, Outcome, Plan, SearchRequest, Transition, code};
 
 pub struct Trace {
     pub model: Model,
@@ -16,114 +19,108 @@ pub struct Trace {
     pub composes: bool,
     pub(super) words: Vocabulary,
     pub(super) tlc: String,
+    pub(super) liveness: Option<Liveness>,
     pub(super) assertions: Vec<(usize, Vec<(usize, String)>)>,
 }
 
-/// The names that the template uses. Without loops, the point, the steps and the moves are one number.
-#[derive(serde::Serialize)]
-pub struct Vocabulary {
-    pub point: String,
-    pub step: String,
-    pub moves: String,
-    pub rounds: String,
-    pub run: String,
-    pub spec_variables: String,
-    pub start: String,
-    pub go: String,
-    pub stay: String,
-    pub here: String,
-    pub there: String,
-    pub gather: String,
-    pub successors: String,
-    pub any_successor: String,
-    pub halfway: String,
-    pub not_halfway: String,
-    pub was_halfway: String,
-    pub steps: String,
-    pub turns: String,
-    pub goal: String,
-    pub give_up: String,
-    pub completion: String,
-    pub trace_init: String,
-    pub trace_next: String,
-}
-
-impl Vocabulary {
-    fn new(plan: &Plan) -> Self {
-        let fresh = |stem: &str| plan.variant.names.fresh(stem);
-        let counter = |stem: &str| fresh(if plan.loop_depth > 0 { stem } else { "step" });
-        let completion = match scripted_outcome(plan) {
-            Outcome::Violates | Outcome::Deadlocks => "DeclaredFaultOccurs",
-            Outcome::Blocks => "ScriptGetsToWhereItBlocks",
-            Outcome::Holds | Outcome::FindsNothing | Outcome::Unfair => "ScriptRunsToItsEnd",
-        };
-        Self {
-            point: counter("point"),
-            step: counter("step"),
-            moves: counter("moves"),
-            rounds: fresh("rounds"),
-            run: fresh("run"),
-            spec_variables: fresh("SpecVariables"),
-            start: fresh("Start"),
-            go: fresh("Go"),
-            stay: fresh("Stay"),
-            here: fresh("here"),
-            there: fresh("there"),
-            gather: fresh("Gather"),
-            successors: fresh("Successors"),
-            any_successor: fresh("AnyStepOfNext"),
-            halfway: fresh("IsHalfway"),
-            not_halfway: fresh("NotYetHalfway"),
-            was_halfway: fresh("WasHalfway"),
-            steps: fresh("Steps"),
-            turns: fresh("LoopTests"),
-            goal: fresh("Goal"),
-            give_up: fresh("GiveUp"),
-            completion: fresh(completion),
-            trace_init: fresh("TraceInit"),
-            trace_next: fresh("TraceNext"),
-        }
-    }
-
-    pub fn behaviour(&self) -> [(&'static str, Vec<String>); 2] {
-        [("INIT", vec![self.trace_init.clone()]), ("NEXT", vec![self.trace_next.clone()])]
-    }
-
-    /// The variables that count a run's progress, as a list.
-    pub fn counters(&self, plan: &Plan) -> String {
-        if plan.loop_depth > 0 {
-            [&*self.point, &self.step, &self.rounds, &self.moves].join(", ")
-        } else {
-            self.step.clone()
-        }
-    }
-
-    /// That `next` is enabled.
-    pub fn can_go_on(&self, plan: &Plan) -> Code {
-        if plan.variant.composes() {
-            return code![format!("{} # {{}}", self.successors)];
-        }
-        code!["ENABLED ", plan.variant.next.code.as_operand()]
-    }
+/// What a module is for.
+#[derive(Clone, Copy)]
+enum Purpose<'a> {
+    /// To be run by plain TLC, which then reports what the script declares.
+    Standalone,
+    /// To be extended by the probe.
+    Steps,
+    /// To be asked about the loop, or else about this search.
+    Liveness(Option<&'a SearchRequest<'a>>),
 }
 
 impl Trace {
     pub fn new(plan: &Plan, title: Option<&str>) -> Result<Self> {
+        Self::build(plan, title, Purpose::Standalone)
+    }
+
+    /// It takes the steps of a `forever` once.
+    pub fn of_steps(plan: &Plan) -> Result<Self> {
+        Self::build(plan, None, Purpose::Steps)
+    }
+
+    /// For [`Self::asking`].
+    pub fn for_liveness(plan: &Plan, search: Option<&SearchRequest>) -> Result<Self> {
+        Self::build(plan, None, Purpose::Liveness(search))
+    }
+
+    pub fn asking(&self, plan: &Plan, question: Question) -> Result<Model> {
+        let sections = self.liveness.iter().flat_map(|liveness| liveness.sections(question)).collect::<Vec<_>>();
+        let config =
+            Model::new(self.model.name.clone(), Code::default(), (&plan.variant, &plan.variant.bindings), &sections)?
+                .config;
+        Ok(Model { config, second_config: None, ..self.model.clone() })
+    }
+
+    /// The variables that say where in the script a state is: its point, and with loops its steps and rounds.
+    pub fn counters(&self) -> Vec<Name> {
+        let Vocabulary { point, step, rounds, lasso, .. } = &self.words;
+        [point, step, rounds]
+            .into_iter()
+            .take(if lasso.is_some() { 3 } else { 1 })
+            .map(|name| name.as_str().into())
+            .collect()
+    }
+
+    /// Whether plain TLC checks liveness on the standalone module of this plan.
+    pub fn checks_liveness(plan: &Plan) -> bool {
+        let statement = plan.forever.as_ref().map_or(plan.points[plan.last()].statement, |forever| forever.statement);
+        let awaits_it = plan.declared.as_ref().is_none_or(|declared| match declared.outcome {
+            Outcome::Violates => declared.statement == statement && plan.declares_liveness_violation(),
+            outcome => !matches!(outcome, Outcome::Blocks | Outcome::Deadlocks),
+        });
+        let is_whole = |(settings, _): (&Explore, _)| !settings.is_simulation() && settings.depth.is_none();
+        awaits_it
+            && (plan.forever.is_some()
+                || plan.search().is_some_and(is_whole) && !plan.variant.liveness_checks().is_empty())
+    }
+
+    fn build(plan: &Plan, title: Option<&str>, purpose: Purpose) -> Result<Self> {
+        let (is_live, search) = match purpose {
+            Purpose::Standalone => (Self::checks_liveness(plan), None),
+            Purpose::Steps => (false, None),
+            Purpose::Liveness(search) => (true, search),
+        };
+        let is_standalone = matches!(purpose, Purpose::Standalone);
+        let completion = match scripted_outcome(plan) {
+            Outcome::Violates | Outcome::Deadlocks if !is_live => "DeclaredFaultOccurs",
+            Outcome::Blocks => "ScriptGetsToWhereItBlocks",
+            _ => "ScriptRunsToItsEnd",
+        };
+        let words = Vocabulary::new(plan, completion, is_live && plan.forever.is_some());
+        let tracks_fairness = is_standalone && outcome(plan) != Outcome::Unfair;
+        let lasso = plan.forever.as_ref().zip(words.lasso.as_ref());
+        let lasso = lasso.map(|(forever, names)| Lasso { plan, forever, words: &words, names, tracks_fairness });
         let variant = &plan.variant;
         let branch = plan.branch.as_ref().map_or(String::new(), |branch| format!("_{branch}"));
         let name = module_name(variant, &format!("MCtrace_{}{branch}", variant.name));
-        let (words, preamble, blocks) = (Vocabulary::new(plan), Preamble::new(variant, &[]), Blocks::default());
+        let (preamble, blocks) = (Preamble::new(variant, &[]), Blocks::default());
         let script = Definitions::of(plan, &words);
-        let mut listed = checks(plan, &words, &script);
-        let onward = Onward::new(plan, &words, &mut listed, &preamble.tlc);
+        let mut listed = Listed { jump: lasso.as_ref().and_then(Lasso::jump), ..Listed::default() };
+        lasso.iter().for_each(|lasso| lasso.list_shortfalls(&mut listed));
+        list_checks(plan, &words, &script, &mut listed);
+        let onward = Onward::new(plan, &words, (is_live, search), &mut listed, &preamble.tlc);
+        let behaviours = lasso
+            .as_ref()
+            .map(Lasso::behaviours)
+            .or_else(|| onward.as_ref().filter(|_| is_live).map(|onward| onward.behaviours(plan, &words)));
+        let liveness =
+            behaviours.map(|behaviours| Liveness::new(plan, &words, behaviours, is_standalone, listed.jump.as_deref()));
         let composes = script.gathers || variant.composes();
-        let loops = plan.loop_depth > 0;
+        let loops = plan.has_loops();
         let data = json!({
             "module": name,
             "n": words,
             "tlc": preamble.tlc,
             "loops": loops,
             "composition": composes,
+            "lasso": lasso.as_ref().map(|lasso| lasso.data(&blocks)),
+            "temporal": liveness.iter().flat_map(|liveness| &liveness.definitions).map(|each| blocks.add(each.clone())).collect::<Vec<_>>(),
             "counters": words.counters(plan),
             "explore": onward.as_ref().and_then(|onward| onward.watched_step.as_ref()),
             "heading": blocks.add(comment(&heading(plan, title, &name, &words))),
@@ -137,18 +134,18 @@ impl Trace {
             "steps": blocks.add(one_of(&words, &script.steps)),
             "turns": blocks.add(one_of(&words, &script.turns)),
             "script": blocks.add(Code::joined(script.blocks, "\n\n")),
-            "goal": blocks.add(goal(plan, &words)),
+            "goal": blocks.add(lasso.as_ref().map_or_else(|| goal(plan, &words), Lasso::goal)),
             "checks": listed.definitions.into_iter().map(|check| blocks.add(check)).collect::<Vec<_>>(),
         });
         let sections = [("INVARIANTS", listed.invariants), ("PROPERTIES", listed.properties)];
         let module = blocks.render("trace.tla", &data)?;
+        let watched =
+            liveness.as_ref().map_or_else(|| words.behaviour().to_vec(), |liveness| liveness.standalone.clone());
         let model = match onward {
-            Some(onward) => onward.model(name, module, plan, &words, &sections)?,
-            None => {
-                Model::new(name, module, (&variant, &variant.bindings), &[&words.behaviour()[..], &sections].concat())?
-            }
+            Some(onward) => onward.model((name, module), plan, &words, watched, &sections)?,
+            None => Model::new(name, module, (variant, &variant.bindings), &[&watched[..], &sections].concat())?,
         };
-        Ok(Self { model, composes, words, tlc: preamble.tlc, assertions: script.assertions })
+        Ok(Self { model, composes, words, liveness, tlc: preamble.tlc, assertions: script.assertions })
     }
 }
 
@@ -179,8 +176,8 @@ fn goal(plan: &Plan, words: &Vocabulary) -> Code {
 }
 
 /// TLC names only the first false invariant of a state, so those that are declared false come last.
-fn checks(plan: &Plan, words: &Vocabulary, script: &Definitions) -> Listed {
-    let (variant, mut listed) = (&plan.variant, Listed::default());
+fn list_checks(plan: &Plan, words: &Vocabulary, script: &Definitions, listed: &mut Listed) {
+    let variant = &plan.variant;
     listed.invariants.push(words.completion.clone());
     if script.assertions.len() <= MOST_LISTED {
         listed.invariants.extend(script.assertions.iter().flat_map(|(_, names)| names).map(|(_, name)| name.clone()));
@@ -216,7 +213,6 @@ fn checks(plan: &Plan, words: &Vocabulary, script: &Definitions) -> Listed {
     if plan.checks_deadlock {
         listed.invariant(variant, "NoDeadlock", words.can_go_on(plan));
     }
-    listed
 }
 
 fn one_of(words: &Vocabulary, actions: &[(usize, String)]) -> Code {
@@ -251,7 +247,28 @@ fn heading(plan: &Plan, title: Option<&str>, module: &str, words: &Vocabulary) -
 }
 
 fn expectation(plan: &Plan, outcome: Outcome) -> String {
+    let is_live = Trace::checks_liveness(plan);
+    let of_loop =
+        "If the loop does not close or is unfair, it reports a violation of LoopCloses or LoopIsFair instead.";
     match (outcome, &plan.declared) {
+        (Outcome::Unfair, _) => {
+            "TLC must report no error, which shows that the loop closes and that no behaviour of it is fair.".into()
+        }
+        (Outcome::Holds, _) if plan.forever.is_some() => format!("TLC must report no error.\n{of_loop}"),
+        (Outcome::Violates, Some(declared))
+            if plan.declares_liveness_violation() && (is_live || plan.search().is_some()) =>
+        {
+            let names: Vec<&str> = declared.violated.iter().map(|&check| &*plan.variant.checks[check].name).collect();
+            let reported = format!("TLC must report that a temporal property is violated: {}.", names.join(" or "));
+            match (is_live, &plan.forever) {
+                (true, Some(_)) => format!("{reported}\n{of_loop}"),
+                (true, None) => reported,
+                (false, _) => format!(
+                    "TLC checks safety alone here, so it does not show the loop that violates {}.",
+                    names.join(" or ")
+                ),
+            }
+        }
         (Outcome::Violates, Some(declared)) => {
             let names: Vec<&str> = declared.violated.iter().map(|&check| &*plan.variant.checks[check].name).collect();
             format!("TLC must report a violation of {}.", names.join(" or "))

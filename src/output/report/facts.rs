@@ -59,7 +59,7 @@ pub fn remarks(verdict: &Verdict) -> Vec<(&'static str, String)> {
         of_run(run).into_iter().for_each(|remark| all.entry(remark).or_default().push(run));
     }
     all.sort_by_key(|(heading, _), _| {
-        ["start", "replaced", "model values", "unchecked", "deadlock", "collisions", "note"]
+        ["start", "replaced", "model values", "unchecked", "fairness", "deadlock", "collisions", "note"]
             .iter()
             .position(|each| each == heading)
     });
@@ -81,6 +81,15 @@ fn of_run(run: &Run) -> Vec<(&'static str, String)> {
     }));
     remarks.extend(list("model values", &variant.defaulted));
     remarks.extend(list("unchecked", &variant.unchecked));
+    if run.plan.forever.is_some() || run.search.is_some() && !variant.liveness_checks().is_empty() {
+        let source = variant.fairness.source.as_ref().filter(|_| !variant.fairness.formula.is_empty());
+        remarks.push((
+            "fairness",
+            source.map_or("none, so a behaviour may stop anywhere".to_owned(), |source| {
+                format!("as in {}", source.code.one_line())
+            }),
+        ));
+    }
     remarks.extend(
         run.search.iter().map(|_| {
             ("deadlock", if run.plan.search_checks_deadlock() { "checked" } else { "not checked" }.to_owned())

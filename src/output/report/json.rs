@@ -91,6 +91,7 @@ fn run(run: &Run, is_ok: bool) -> Json {
         "warnings": run.warnings.iter().map(message).collect::<Json>(),
         "notes": run.notes,
         "blocked": refusal,
+    "unfair": run.unfairness.as_ref().map(reason),
         "reasons": run.reasons.iter().map(|(name, why)| json!({"name": name, "reason": reason(why)})).collect::<Json>(),
         "story": story(variant, &run.story),
     })
@@ -116,7 +117,8 @@ fn story(variant: &Variant, story: &Story) -> Json {
         pairs.map(|(variable, value)| (variable.name.to_string(), value.to_string())).collect::<Json>()
     });
     let scenes = story.scenes.iter().map(|scene| json!({"title": scene.title, "after_step": scene.start}));
-    json!({"start": start, "scenes": scenes.collect::<Json>(), "steps": steps.collect::<Json>()})
+    let repeated = story.loop_steps().map(|steps| json!({"first_step": steps.start, "steps": steps.len()}));
+    json!({"start": start, "loop": repeated, "scenes": scenes.collect::<Json>(), "steps": steps.collect::<Json>()})
 }
 
 fn reason(reason: &Reason) -> Json {

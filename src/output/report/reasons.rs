@@ -1,8 +1,8 @@
 //! Why a formula is false, as indented lines.
 
 use base::Span;
-use eval::Blame;
 use eval::Reason;
+use eval::{Blame, Lapse};
 use value::Value;
 
 use super::table::cut;
@@ -38,12 +38,27 @@ pub fn lines_within(reason: &Reason, length: usize) -> Vec<ReasonLine> {
 
 /// The false conjunct in one sentence, with the bound names that lead to it.
 pub fn sentence(reason: &Reason) -> String {
-    let chain: Vec<&Reason> = std::iter::successors(Some(reason), |reason| reason.because.first()).collect();
+    let mut chain: Vec<&Reason> = std::iter::successors(Some(reason), |reason| reason.because.first()).collect();
+    // Of a temporal formula, the goal that is not met says more than why it is false in one state.
+    chain.truncate(
+        chain.iter().rposition(|link| matches!(link.blame, Blame::Temporal(_))).map_or(usize::MAX, |last| last + 1),
+    );
     let cause = chain[chain.len() - 1];
     let assigned = |(name, value): &(String, Value)| format!("{} = {}", cut(name, SHORT), value_text(value, SHORT));
     let bound: Vec<String> =
         chain.iter().filter(|link| link.blame == Blame::Case).flat_map(|link| &link.values).map(assigned).collect();
     let bound = if bound.is_empty() { String::new() } else { format!("for {}: ", bound.join(", ")) };
+    let lapses = chain.iter().filter_map(|link| {
+        if let Blame::Temporal(lapse) = link.blame {
+            Some(lapse_text(&excerpt(&link.span, LONGEST_VALUE), lapse))
+        } else {
+            None
+        }
+    });
+    let lapses: Vec<String> = lapses.collect();
+    if !lapses.is_empty() {
+        return format!("{bound}{}", lapses.join(", but "));
+    }
     if let Some((pair, place)) = differing_pair(cause, SHORT) {
         // The caller's own words for the two values say more than those of a helper.
         let [left, right] = pair.map(|(name, _)| as_passed(name, &chain));
@@ -98,12 +113,13 @@ fn add(reason: &Reason, depth: usize, length: usize, lines: &mut Vec<ReasonLine>
             [format!("{left_name} = {left}"), format!("{right_name} = {right}"), format!("they first differ {place}")];
         values = others.chain(pair).collect();
     }
-    let is_cause = reason.blame == Blame::False && reason.because.is_empty();
+    let is_cause = matches!(reason.blame, Blame::False | Blame::Temporal(_)) && reason.because.is_empty();
     let text = match reason.blame {
         Blame::False => format!("{formula} is false"),
         Blame::Call => format!("in {formula}"),
         Blame::Case if values.is_empty() => format!("in {formula}"),
         Blame::Case => format!("for {}", values.join(", ")),
+        Blame::Temporal(lapse) => lapse_text(&formula, lapse),
         Blame::Alternatives { omitted: 0 } => "no alternative will do:".to_owned(),
         Blame::Alternatives { omitted } => {
             format!("no alternative will do; the closest of {}:", omitted + reason.because.len())
@@ -123,6 +139,28 @@ fn add(reason: &Reason, depth: usize, length: usize, lines: &mut Vec<ReasonLine>
         }));
     }
     reason.because.iter().for_each(|inner| add(inner, depth + 1, length, lines));
+}
+
+fn lapse_text(formula: &str, lapse: Lapse) -> String {
+    let state = |steps: usize| if steps == 0 { "at the start".to_owned() } else { format!("after step {steps}") };
+    match lapse {
+        Lapse::Owed { since } => format!("{formula} is true {}", state(since)),
+        Lapse::Never { from: 0, is_of_step: false } => format!("{formula} is never true"),
+        Lapse::Never { from, is_of_step: false } => format!("{formula} is never true from step {from} on"),
+        Lapse::Never { from: 0, is_of_step: true } => format!("no step is {formula}"),
+        Lapse::Never { from, is_of_step: true } => format!("no step after step {from} is {formula}"),
+        Lapse::False { after, is_of_step, recurs } => {
+            let place = if is_of_step { format!("of step {}", after + 1) } else { state(after) };
+            format!("{formula} is false {place}{}", if recurs { ", and in every round of the loop" } else { "" })
+        }
+        Lapse::NotTaken { is_strong, after } => {
+            let again = if is_strong { "in every round of" } else { "all through" };
+            format!(
+                "{formula} is not met: its action is enabled {} and {again} the loop, and is never taken there",
+                state(after)
+            )
+        }
+    }
 }
 
 fn excerpt(span: &Span, length: usize) -> String {

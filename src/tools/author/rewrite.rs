@@ -59,6 +59,9 @@ impl<'a> Rewriter<'a> {
         };
         let items = routes.iter().map(owned).find(|items| !items.is_empty()).unwrap_or_default();
         let mut lines: Vec<String> = items.iter().map(|item| self.line(item)).collect();
+        if matches!(owner.kind, Kind::Forever) {
+            return self.replace(owner, &lines.join("\n"));
+        }
         match self.outcomes_within(&items, runs) {
             Some(outcomes) => {
                 for (then, position) in outcomes {
@@ -136,7 +139,8 @@ impl<'a> Rewriter<'a> {
                 let condition = if condition.text().contains('\n') { condition.as_operand() } else { condition };
                 (code!["while ", condition, if has_max { format!(" max {max}") } else { String::new() }], &None)
             }
-            ItemKind::EndWhile => (code!["end"], &None),
+            ItemKind::Forever => (code!["forever"], &None),
+            ItemKind::EndWhile | ItemKind::EndForever => (code!["end"], &None),
             ItemKind::Scene(title) => (code!["scene ", quoted_text(title)], &statement.caption),
             ItemKind::Seek { .. } | ItemKind::Explore(_) | ItemKind::Then(_) => (Code::of(&statement.span), &None),
         };

@@ -70,10 +70,11 @@ impl Server {
 }
 
 fn first_words(witness: Option<&Witness>) -> Vec<CompletionItem> {
-    let keywords = forms::STATEMENTS.iter().chain([&forms::FOREVER, &forms::LOG]).map(|form| CompletionItem {
-        documentation: Some(Documentation::String(form.usage.replace('`', ""))),
-        ..word(form.keyword, CompletionItemKind::KEYWORD)
-    });
+    let keywords =
+        forms::STATEMENTS.iter().chain([&forms::FAIRNESS, &forms::FOREVER, &forms::LOG]).map(|form| CompletionItem {
+            documentation: Some(Documentation::String(form.usage.replace('`', ""))),
+            ..word(form.keyword, CompletionItemKind::KEYWORD)
+        });
     let macros = witness.into_iter().flat_map(|witness| witness.variants[0].names.macros());
     keywords.chain(macros.map(|name| word(name, CompletionItemKind::FUNCTION))).collect()
 }
@@ -83,7 +84,7 @@ fn later_words(witness: &Witness, first: &str) -> Vec<CompletionItem> {
     if matches!(first, "then" | "only") {
         items.extend(witness.variants.iter().map(|variant| word(&variant.name, CompletionItemKind::ENUM_MEMBER)));
         items.extend(
-            ["violates", "deadlocks", "blocks", "holds", "finds nothing"]
+            ["violates", "deadlocks", "blocks", "unfair", "holds", "finds nothing"]
                 .map(|outcome| word(outcome, CompletionItemKind::KEYWORD)),
         );
     }

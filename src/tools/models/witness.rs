@@ -10,7 +10,7 @@ use crate::witness::check::{Checker, Engines};
 use crate::witness::plan::{ModelFiles, Witness};
 use crate::witness::script::relocate::{quoted, quoted_text};
 use crate::witness::stepper::Stepper;
-use crate::witness::verdict::Verdict;
+use crate::witness::verdict::{Run, Verdict};
 
 /// The declarations of a script in `folder` for this model. Where it has other initial states too, they are left out,
 /// since the steps could lead somewhere else from them.
@@ -55,7 +55,11 @@ pub fn witness_text(checker: &Checker, model: &ModelFiles, verdict: &Verdict, pa
     let body = lines.join("\n").replace("\nthen main ", "\nthen ").replacen("then main ", "then ", 1);
     let outcome = body.rsplit("then ").next().unwrap_or_default();
     let title = quoted_text(&format!("{} {outcome}", run.plan.variant.places.module));
-    let text = format!("title {title}\n{heading}\n{body}\n");
+    let is_finite = !is_of_search && run.story.loop_start.is_none();
+    let text = format!(
+        "title {title}\n{heading}{}\n{body}\n",
+        if is_finite { unchecked_liveness(run) } else { String::new() }
+    );
 
     std::fs::create_dir_all(folder_of(path)).map_err(|cause| files::unwritable(path, &cause))?;
     let alone = Checker {
@@ -80,4 +84,12 @@ pub fn witness_text(checker: &Checker, model: &ModelFiles, verdict: &Verdict, pa
         ))),
         None => Ok(Some(text)),
     }
+}
+
+/// The line for the properties that a finite counterexample neither breaks nor can judge.
+fn unchecked_liveness(run: &Run) -> String {
+    let (variant, broken) = (&run.plan.variant, run.story.moments.last().map_or(&[][..], |last| &last.broken));
+    let left = variant.liveness_checks().into_iter().filter(|check| !broken.contains(check));
+    let names: Vec<&str> = left.map(|check| &*variant.checks[check].name).collect();
+    if names.is_empty() { String::new() } else { format!("unchecked {}\n", names.join(", ")) }
 }

@@ -26,7 +26,8 @@ impl Checker {
     pub(super) fn check_checkpoint(&self, plan: &Plan) -> Result<()> {
         let Some((settings, _)) = plan.search().filter(|_| self.checkpoints.is_some()) else { return Ok(()) };
         let what = match settings.kind {
-            SearchKind::BreadthFirst => return Ok(()),
+            SearchKind::BreadthFirst if plan.variant.liveness_checks().is_empty() => return Ok(()),
+            SearchKind::BreadthFirst => "one that checks liveness",
             SearchKind::Simulation => "a simulation",
             SearchKind::Hunt => "a hunt",
         };

@@ -61,6 +61,7 @@ impl Checker {
         let coverage = engine.as_mut().map(|engine| Coverage::new(engine, &run));
         self.search(witness, &mut run, engine.as_mut(), coverage.as_ref())?;
         super::because::check(engine.as_mut(), &mut run)?;
+        super::lasso::check_repeats(engine.as_mut(), &mut run)?;
         if let Some((mut engine, coverage)) = engine.zip(coverage) {
             coverage.conclude(&mut run);
             explain::explain(&mut engine, &mut run);

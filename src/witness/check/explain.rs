@@ -15,6 +15,7 @@ const STEPS_TRIED: usize = 20;
 
 pub fn explain(engine: &mut VariantEngine, run: &mut Run) {
     match run.ending.outcome {
+        _ if run.story.loop_start.is_some() => super::lasso::explain(engine, run),
         Outcome::Blocks => run.refusal = refusal(engine, run),
         Outcome::Violates => violation(engine, run),
         _ => {}

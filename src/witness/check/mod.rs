@@ -6,6 +6,7 @@ mod counterexample;
 mod coverage;
 mod engines;
 mod explain;
+mod lasso;
 mod oracle;
 mod pictures;
 mod progress;
@@ -129,6 +130,7 @@ impl Checker {
     /// Those of the variants that were asked for, and the rest.
     pub fn plans(&self, witness: &Witness) -> Result<(Plans, Plans)> {
         self.variants.iter().try_for_each(|name| witness.variant(name).map(drop))?;
+        witness.check_judges_liveness()?;
         let is_wanted = |plan: &Arc<Plan>| {
             self.variants.is_empty() || self.variants.iter().any(|name| **name == *plan.variant.name)
         };

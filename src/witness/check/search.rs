@@ -13,7 +13,7 @@ use super::progress::Meter;
 use super::{Checker, Choice, counterexample, engines, symmetry};
 use crate::witness::engine::Observer;
 use crate::witness::engine::VariantEngine;
-use crate::witness::plan::{Outcome, SearchRequest, Witness};
+use crate::witness::plan::{Outcome, ScriptedState, SearchRequest, Witness};
 use crate::witness::record::{Engine, Extent, Fault, Findings};
 use crate::witness::script::SearchKind;
 use crate::witness::verdict::{self, Run};
@@ -45,7 +45,11 @@ impl Checker {
         let Some((settings, _)) = plan.search().filter(|_| run.awaits_search()) else { return Ok(()) };
         let (starts, at_start) = starts(run);
         let symmetry = plan.variant.bounds.symmetry.as_ref().filter(|_| !settings.is_simulation());
-        let objection = symmetry.and_then(|symmetry| symmetry::objection(&plan, symmetry, engine.as_deref_mut()));
+        let has_liveness = !plan.variant.liveness_checks().is_empty();
+        let objection = symmetry.and_then(|symmetry| match has_liveness {
+            true => Some("it can hide a violation of liveness, or invent one".to_owned()),
+            false => symmetry::objection(&plan, symmetry, engine.as_deref_mut()),
+        });
         let mut request = SearchRequest::new(&plan, settings, starts, symmetry.filter(|_| objection.is_none()));
         run.notes.extend(objection.map(|why| format!("the cfg's SYMMETRY is dropped: {why}")));
         let joined = plan.joined_to_view();
@@ -61,14 +65,16 @@ impl Checker {
             return Err(run.at_search(error).help("add a `giving` or `where` so that the loop above has one length"));
         }
         request.known.clone_from(&run.ending.violated);
+        if has_liveness && plan.last() > 0 {
+            request.scripted = scripted_states(run);
+        }
         let attempt = |request, suffix, coverage, run: &mut Run, engine: Option<&mut VariantEngine>| {
             let attempt = Attempt { checker: self, witness, request, suffix, coverage };
             attempt.make(run, engine).map_err(|error| plan.blame_exit(plan.last(), run.ending.step, error))
         };
         let is_settled = run.ending.outcome == Outcome::Deadlocks
             || !at_start.is_empty() && request.wanted.iter().all(|check| request.known.contains(check));
-        let unsearched =
-            |found| Findings { extent: Extent::Stopped, distinct: request.starts.len() as u64, found, met: Vec::new() };
+        let unsearched = |found| Findings::new(Extent::Stopped, request.starts.len() as u64, found);
         let mut findings = if is_settled {
             if let Some((engine, (_, trace))) = engine.as_deref_mut().zip(at_start.first()) {
                 engine.evaluate_constraints(&request, &trace[0])?;
@@ -80,6 +86,7 @@ impl Checker {
         findings.found.extend(at_start.iter().cloned());
         run.judge_search(findings.settled());
         counterexample::tell(run, witness);
+        run.notes.extend(worth_of_liveness(run).filter(|_| has_liveness));
 
         let through = plan.declared.as_ref().and_then(|declared| declared.through);
         let Some(watch) = through.filter(|_| run.failures.is_empty()) else { return Ok(()) };
@@ -89,6 +96,38 @@ impl Checker {
         run.judge_through(watch, &control.settled());
         Ok(())
     }
+}
+
+/// What a complete search has not shown, where it was bounded.
+fn worth_of_liveness(run: &Run) -> Option<String> {
+    let bound = run.plan.bound();
+    let of_bound = (!bound.is_empty())
+        .then(|| format!("for behaviours that stay {} for ever", bound.replacen("to depth", "within depth", 1)));
+    let of_view = run
+        .plan
+        .variant
+        .bounds
+        .view
+        .as_ref()
+        .map(|_| "if states with one VIEW have the same steps, fairness and goals".to_owned());
+    let limits: Vec<String> = of_bound.into_iter().chain(of_view).collect();
+    (run.ending.outcome == Outcome::Holds && !limits.is_empty())
+        .then(|| format!("liveness is shown only {}", limits.join(", and only ")))
+}
+
+fn scripted_states(run: &Run) -> Vec<ScriptedState> {
+    let each = run.graph.iter().map(|(_, visit, node)| ScriptedState {
+        state: visit.state.clone(),
+        steps: visit.steps,
+        successors: Vec::new(),
+        is_initial: node.from.is_empty(),
+        ends_script: visit.point == run.plan.last(),
+    });
+    let mut states: Vec<ScriptedState> = each.collect();
+    for (number, _, node) in run.graph.iter() {
+        node.from.iter().for_each(|edge| states[edge.node].successors.push(number));
+    }
+    states
 }
 
 fn keep_only(run: &mut Run, engine: Engine, note: &str) {
@@ -150,8 +189,12 @@ impl Attempt<'_> {
             request.plain_config().is_some(),
         )
         .map_err(|error| checker.engines.explain_disagreement(request.plan, error))?;
-        let is_known = |(fault, _): &(Fault, _)| embedded.found.iter().any(|(known, _)| known == fault);
-        if request.plain_config().is_some() && !embedded.found.is_empty() && !on_tlc.found.iter().all(is_known) {
+        let has = |findings: &Findings, check| findings.found.iter().any(|(fault, _)| fault.check() == check);
+        let is_shared = |check| has(&embedded, check) && has(&on_tlc, check);
+        let shares_faults = embedded.found.iter().any(|(fault, _)| is_shared(fault.check()))
+            && request.wanted.iter().all(|&check| !has(&embedded, Some(check)) || is_shared(Some(check)));
+        let stops_anywhere = request.plain_config().is_some() || embedded.has_lasso() || on_tlc.has_lasso();
+        if stops_anywhere && !embedded.found.is_empty() && !on_tlc.found.is_empty() && !shares_faults {
             keep_only(
                 run,
                 Engine::Embedded,

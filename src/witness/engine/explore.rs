@@ -8,6 +8,7 @@ use eval::{At, Evaluator, Formula};
 use value::State;
 
 use super::checkpoint::SearchCheckpoint;
+use super::liveness::{Randomness, SafetySearch};
 use super::{Observer, SearchFormulas, VariantEngine};
 use crate::witness::plan::{Code, SearchRequest, Term, Variant, code};
 use crate::witness::record::{Fault, Findings};
@@ -59,9 +60,13 @@ impl VariantEngine {
         let checkpoint = checkpoint.transpose()?;
         let resumable = checkpoint.as_ref().map(|checkpoint| Resumable(checkpoint));
         let strategy = resumable.as_ref().map_or(strategy, |resumable| resumable);
-        let searched = self.search(&formulas, &search, strategy, pool, &watcher)?;
+        let safety = SafetySearch { formulas: &formulas, search: &search, faults: &faults, pool, observer: &watcher };
+        let randomness = request.walks.map(|walks| Randomness { rng: walks.rng, states: None });
+        let (searched, lassos) = self.search_with_liveness(request, &safety, randomness, |engine, search| {
+            engine.search(&formulas, search, strategy, pool, &watcher)
+        })?;
         let fault = |check: Check| faults.iter().find(|(known, _)| *known == check).map(|(_, fault)| *fault);
-        let is_clean = searched.extent == Extent::Complete && searched.found.is_empty();
+        let is_clean = searched.extent == Extent::Complete && searched.found.is_empty() && lassos.found.is_empty();
         let after =
             if is_clean { self.false_postconditions(request, &searched, formulas.in_order)? } else { Vec::new() };
         Ok(Findings {
@@ -72,7 +77,9 @@ impl VariantEngine {
                 .into_iter()
                 .filter_map(|(check, trace)| Some((fault(check)?, trace)))
                 .chain(after)
+                .chain(lassos.found)
                 .collect(),
+            lacks_fair_behaviour: lassos.lacks_fair_behaviour,
             met: watcher.watches.iter().filter(|each| each.met.load(Relaxed)).map(|each| each.number).collect(),
         })
     }

@@ -6,6 +6,7 @@ mod checkpoint;
 mod configured;
 mod explore;
 pub mod hunt;
+mod liveness;
 mod ordered;
 mod postconditions;
 mod replay;

@@ -23,6 +23,7 @@ impl VariantEngine {
                 .map_err(|error| plan.blame_exit(visit.point, visit.steps, error))?;
             node += 1;
         }
+        graph.loop_record = self.loop_record(plan, &graph)?;
         Ok(graph)
     }
 

@@ -69,13 +69,15 @@ impl Context<'_> {
         let Some(Word { span, .. }) = &self.config.specification else {
             return Ok((named(&self.config.init), named(&self.config.next)));
         };
-        let parts = self.spec.temporal_parts(&Term::new(self.spec, Code::of(span))?.expr, self.bindings)?;
+        let specification = Term::new(self.spec, Code::of(span))?;
+        let parts = self.spec.temporal_parts(&specification.expr, self.bindings)?;
         if let Some(always) = parts.always.first() {
             let error = Error::input(format!("TLC cannot take the conjunct `[]{}` of this specification", always.text));
             return Err(error
                 .at(span)
                 .help("conjoin the predicate to the initial predicate and, primed, to the next-state action"));
         }
+        self.spec.fairness(&specification.expr, self.bindings)?;
         if parts.quantified {
             let error = Error::input(r"this specification has a `[][A]_v` under a `\A`, which TLC cannot take");
             return Err(error.at(span).help("move the quantifier into the action"));

@@ -1,6 +1,7 @@
 //! The invariants and properties that a variant checks.
 
 use base::{Error, Name, Result, Span};
+use tla::liveness::Temporal;
 use tla::{Binding, Config, Level, Spec, Word};
 
 use super::bindings::unknown;
@@ -10,7 +11,7 @@ use super::{Code, Term, code};
 /// What `unchecked` takes for the deadlock check of a cfg.
 pub const DEADLOCK: &str = "deadlock";
 
-/// An invariant has `always` alone, and a postcondition `after_search`. A property has any of the three parts.
+/// An invariant has `always` alone, and a postcondition `after_search`. A property has any of the other parts.
 #[derive(Debug)]
 pub struct Check {
     pub name: Name,
@@ -25,6 +26,30 @@ pub struct Check {
     pub step: Option<Term>,
     /// A postcondition. One that reads variables is from `_POSSIBLE`, and must have been true somewhere.
     pub after_search: Option<Term>,
+    pub liveness: Option<Liveness>,
+}
+
+/// The part of a property that only an infinite run can decide.
+#[derive(Debug)]
+pub struct Liveness {
+    pub formula: Temporal,
+    /// The whole property.
+    pub property: Term,
+    first_conjunct: Span,
+}
+
+impl Check {
+    pub(super) fn has_safety_part(&self) -> bool {
+        self.initial.is_some() || self.always.is_some() || self.step.is_some()
+    }
+
+    pub(super) fn refusal_of_finite_runs(&self) -> Option<Error> {
+        let (Self { name, span, .. }, liveness) = (self, self.liveness.as_ref()?);
+        let message =
+            format!("the property `{name}` cannot be checked: a finite run says nothing of liveness or fairness");
+        let help = format!("end the script with `forever` or `explore`, or add `unchecked {name}` to leave it out");
+        Some(Error::input(message).at(span).label(&liveness.first_conjunct, "this part").help(help))
+    }
 }
 
 /// Those that are checked, and the names of those that are left out.
@@ -64,6 +89,7 @@ pub fn gather(
             always: None,
             step: None,
             after_search: None,
+            liveness: None,
         };
         if is_property {
             add_parts(&mut check, &term, declared.properties.contains(&&name), spec, bindings)?;
@@ -100,6 +126,7 @@ pub fn gather(
             always,
             step,
             after_search: Some(term),
+            liveness: None,
         });
     }
     Ok((checks, unchecked))
@@ -113,12 +140,7 @@ fn add_parts(check: &mut Check, term: &Term, is_own: bool, spec: &Spec, bindings
         return Err(refusal("it is an action").help(format!("`define` a property `[][{name}]_vars`, or {leave_out}")));
     }
     let parts = spec.temporal_parts(&term.expr, bindings)?;
-    if let Some(rest) = parts.rest.first() {
-        return Err(refusal("a finite run says nothing of liveness or fairness")
-            .label(rest, "this part")
-            .help(leave_out));
-    }
-    if is_own && parts.steps.is_empty() && parts.always.is_empty() {
+    if is_own && parts.steps.is_empty() && parts.always.is_empty() && parts.rest.is_empty() {
         return Err(refusal("it is not of the form `[][A]_v`").help("a state predicate goes on an `invariant` line"));
     }
     let joined = |texts: Vec<&String>| {
@@ -129,5 +151,10 @@ fn add_parts(check: &mut Check, term: &Term, is_own: bool, spec: &Spec, bindings
     let always = joined(parts.always.iter().map(|part| &part.text).collect())?;
     let step = joined(parts.steps.iter().map(|part| &part.square).collect())?;
     (check.initial, check.always, check.step, check.quantified) = (initial, always, step, parts.quantified);
+    check.liveness = parts.rest.first().map(|first| Liveness {
+        formula: spec.liveness_part(&term.expr, bindings),
+        property: term.clone(),
+        first_conjunct: first.clone(),
+    });
     Ok(())
 }

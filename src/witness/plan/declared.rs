@@ -21,6 +21,7 @@ pub struct Declared<'a> {
     pub ghosts: Vec<Ghost<'a>>,
     pub init: Option<&'a Span>,
     pub next: Option<&'a Span>,
+    pub fairness: Option<&'a Span>,
     pub invariants: Vec<&'a Span>,
     pub properties: Vec<&'a Span>,
     pub unchecked: Vec<&'a Span>,
@@ -73,6 +74,7 @@ impl<'a> Declared<'a> {
         let lists = [&self.values, &self.defines, &self.invariants, &self.properties, &self.constraints];
         lists.iter().all(|list| list.is_empty())
             && (self.bindings.len(), self.ghosts.len(), self.init, self.next) == (0, 0, None, None)
+            && self.fairness.is_none()
             && !self.binds_remaining
     }
 
@@ -117,6 +119,7 @@ impl<'a> Declared<'a> {
             Ghost { name, starts, becomes } => self.ghosts.push(self::Ghost { name, starts, becomes }),
             Init(text) => self.init = Some(text),
             Next(text) => self.next = Some(text),
+            Fairness(text) => self.fairness = Some(text),
             Invariants(names) => self.invariants.extend(names),
             Properties(names) => self.properties.extend(names),
             Unchecked(names) => self.unchecked.extend(names),
@@ -143,6 +146,7 @@ fn key(span: &Span, declaration: &Declaration) -> Key {
         Config(_) => ("config", String::new()),
         Init(_) => ("init", String::new()),
         Next(_) => ("next", String::new()),
+        Fairness(_) => ("fairness", String::new()),
         Log(_) => ("log", String::new()),
         Picture(_) => ("picture", String::new()),
         Source { name, .. } => ("source", name.text().to_owned()),

@@ -8,6 +8,7 @@ mod code;
 mod declared;
 mod definitions;
 mod description;
+mod fairness;
 mod locate;
 mod macros;
 mod model;
@@ -33,7 +34,7 @@ pub use code::{Code, Piece};
 pub use description::Description;
 pub use locate::{Pin, Sources};
 pub use model::ModelFiles;
-pub use points::{Declared, Mark, MarkKind, Plan, Planner, Transition, Watch};
+pub use points::{Declared, Forever, Mark, MarkKind, Plan, Planner, Transition, Watch};
 use rayon::prelude::*;
 pub use rewrite::names_in;
 pub use root::{is_identifier, model_value};
@@ -44,7 +45,7 @@ use tla::Loader;
 pub use unroll::{Item, ItemKind, Place, Route};
 pub use variant::Variant;
 
-pub use self::search::{SearchRequest, simulation};
+pub use self::search::{ScriptedState, SearchRequest, simulation};
 use crate::witness::script::{self, Declaration, Kind, Script};
 pub use crate::witness::script::{Explore, Outcome};
 
@@ -136,6 +137,24 @@ impl Witness {
         }
         check_seeds(&plans)?;
         Ok(plans)
+    }
+
+    /// Refuses a liveness property in a script that has nothing to judge it on, unless its safety half is to break.
+    pub fn check_judges_liveness(&self) -> Result<()> {
+        let mut outermost =
+            self.script.statements.iter().flat_map(|statement| std::iter::once(statement).chain(&statement.body));
+        if outermost.any(|statement| matches!(statement.kind, Kind::Forever | Kind::Explore(_))) {
+            return Ok(());
+        }
+        let is_declared_violated = |check: &Check| {
+            let names_it = |then: &script::Then| then.violated.iter().any(|name| *name.text() == *check.name);
+            self.items().any(|item| matches!(&item.kind, ItemKind::Then(then) if names_it(then)))
+        };
+        let checks = self.variants.iter().flat_map(|variant| &variant.checks);
+        checks
+            .filter(|check| !check.has_safety_part() || !is_declared_violated(check))
+            .find_map(Check::refusal_of_finite_runs)
+            .map_or(Ok(()), Err)
     }
 
     pub fn checks_deadlock(&self) -> bool {

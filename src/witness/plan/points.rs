@@ -22,6 +22,14 @@ pub struct Plan {
     pub checks_deadlock: bool,
     /// How deeply its `while` loops nest.
     pub loop_depth: usize,
+    pub forever: Option<Forever>,
+}
+
+/// The steps from `start` to the last point are taken again and again. A jump from the point before leads into them.
+pub struct Forever {
+    pub start: usize,
+    pub place: Arc<Place>,
+    pub statement: usize,
 }
 
 pub struct Point {
@@ -46,7 +54,7 @@ pub enum Transition {
         after: usize,
         depth: usize,
     },
-    /// Back to a loop's test.
+    /// Back to a loop's test, or into a loop.
     Jump {
         to: usize,
     },
@@ -114,6 +122,17 @@ impl Plan {
             Transition::Explore { settings, requirements } => Some((settings, requirements)),
             _ => None,
         }
+    }
+
+    /// Whether a run can move from one point to another without a step.
+    pub fn has_loops(&self) -> bool {
+        self.loop_depth > 0 || self.forever.is_some()
+    }
+
+    /// Whether the `then` line names a property that has a liveness part.
+    pub fn declares_liveness_violation(&self) -> bool {
+        let mut violated = self.declared.iter().flat_map(|declared| &declared.violated);
+        violated.any(|&check| self.variant.checks[check].liveness.is_some())
     }
 
     pub fn search_checks_deadlock(&self) -> bool {
@@ -190,6 +209,7 @@ impl<'a> Planner<'a> {
             declared: None,
             checks_deadlock,
             loop_depth: 0,
+            forever: None,
         };
         let mut builder = PlanBuilder { plan, marks: Vec::new(), loops: Vec::new() };
         for (position, item) in route.items.iter().enumerate() {
@@ -231,6 +251,12 @@ impl<'a> Planner<'a> {
                     _ => Transition::Jump { to: test },
                 }
             }
+            ItemKind::Forever => {
+                builder.plan.forever =
+                    Some(Forever { start: here + 1, place: item.place.clone(), statement: item.statement });
+                Transition::Jump { to: here + 1 }
+            }
+            ItemKind::EndForever => return Ok(()),
             ItemKind::Explore(settings) => Transition::Explore { settings: *settings, requirements: Vec::new() },
             ItemKind::Scene(title) => {
                 builder.marks.push(Mark { place: item.place.clone(), kind: MarkKind::Scene(title.clone()) });
@@ -328,6 +354,10 @@ impl<'a> Planner<'a> {
                 .at(&item.place.span)
                 .label(&first.span, "the first")
                 .help("keep one, or give each a `branch`"));
+        }
+        if then.outcome == Outcome::Unfair && plan.forever.is_none() {
+            let error = Error::input("only a loop can be unfair").at(&item.place.span);
+            return Err(error.help("put this line after the `end` of a `forever`"));
         }
         let position = |name: &Span| {
             variant.check_named(name.text()).ok_or_else(|| {

@@ -32,7 +32,9 @@ impl Plan {
         let variant = &self.variant;
         let is_own = |span: &Span| variant.places.config.as_ref() != Some(&span.written().file.path);
         let checks = variant.checks.iter().filter(|check| is_own(&check.span));
-        let checks = checks.flat_map(|check| check.always.iter().chain(&check.step));
+        let checks = checks.flat_map(|check| {
+            check.always.iter().chain(&check.step).chain(check.liveness.iter().map(|part| &part.property))
+        });
         let constraints = variant.bounds.constraints.iter().filter(|constraint| is_own(&constraint.span()));
         let through = self.declared.as_ref().and_then(|declared| declared.through);
         let watches =

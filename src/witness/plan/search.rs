@@ -35,6 +35,18 @@ pub struct SearchRequest<'a> {
     pub postconditions: Vec<usize>,
     /// The watches to ask about, with their numbers.
     pub watches: Vec<(usize, &'a Watch)>,
+    /// The runs that led to the starts, which a liveness property sees too. Empty without steps or such a property.
+    pub scripted: Vec<ScriptedState>,
+}
+
+#[derive(Clone)]
+pub struct ScriptedState {
+    pub state: State,
+    pub steps: usize,
+    /// Positions in the list that this is in.
+    pub successors: Vec<usize>,
+    pub is_initial: bool,
+    pub ends_script: bool,
 }
 
 /// The walks that `explore simulate` takes.
@@ -62,6 +74,7 @@ impl<'a> SearchRequest<'a> {
                 .filter(|&check| plan.variant.checks[check].after_search.is_none())
                 .collect(),
             known: Vec::new(),
+            scripted: Vec::new(),
             deadlock: plan.search_checks_deadlock(),
             filter: None,
             symmetry,
@@ -88,6 +101,11 @@ impl<'a> SearchRequest<'a> {
     pub fn reads_level(&self) -> bool {
         let watches: Vec<_> = self.watches.iter().map(|(_, watch)| &watch.term.expr).collect();
         self.plan.variant.reads_level() || self.plan.variant.reaches(&watches, super::variant::is_level)
+    }
+
+    /// The checks whose liveness part is to be decided.
+    pub fn liveness_checks(&self) -> Vec<usize> {
+        self.plan.variant.liveness_checks().into_iter().filter(|check| !self.known.contains(check)).collect()
     }
 
     /// What follows `next` in each step.

@@ -37,6 +37,8 @@ pub enum ItemKind {
     Scene(String),
     While { condition: Span, max: usize },
     EndWhile,
+    Forever,
+    EndForever,
     Seek { goal: Span, within: usize, using: Vec<Call> },
     Explore(Explore),
     Then(Then),
@@ -149,8 +151,10 @@ impl<'a> Unroller<'a> {
         let scope = Scope { arguments: Arguments::none(self.common), caller: None, calling: Vec::new(), depth: 0 };
         for statement in statements {
             use Kind::*;
-            let owns =
-                matches!(statement.kind, Step(_) | Repeat(_) | For { .. } | While { .. } | Seek { .. } | Explore(_));
+            let owns = matches!(
+                statement.kind,
+                Step(_) | Repeat(_) | For { .. } | While { .. } | Seek { .. } | Explore(_) | Forever
+            );
             self.route.statements += usize::from(owns);
             self.block(std::slice::from_ref(statement), &scope)?;
         }
@@ -210,7 +214,11 @@ impl<'a> Unroller<'a> {
                     using.iter().map(|call| self.one_step(given.call(call)?, place, scope)).collect::<Result<_>>()?;
                 ItemKind::Seek { goal: given.text(goal)?, within: number(&given.text(within)?)?, using }
             }
-            Kind::Forever => return Err(Error::unsupported("`forever` is not available").at(&statement.span)),
+            Kind::Forever => {
+                self.push(place, ItemKind::Forever)?;
+                self.block(&statement.body, &deeper())?;
+                ItemKind::EndForever
+            }
             Kind::Scene(title) => ItemKind::Scene(title.clone()),
             Kind::Explore(explore) => ItemKind::Explore(*explore),
             Kind::Then(then) => ItemKind::Then(then.clone()),

@@ -9,6 +9,7 @@ use value::Value;
 use super::bindings::{self, Replaced};
 use super::checks::{self, Check};
 use super::declared::Declared;
+use super::fairness::{self, Fairness};
 use super::locate::Places;
 use super::names::{Names, Words};
 use super::{Code, LoadOptions, Term, behaviour, code, root};
@@ -30,6 +31,7 @@ pub struct Variant {
     pub init: Term,
     /// Without the ghosts.
     pub next: Term,
+    pub fairness: Fairness,
     pub ghosts: Vec<Ghost>,
     pub checks: Vec<Check>,
     pub bounds: Bounds,
@@ -119,6 +121,13 @@ impl Variant {
             is_model_check,
         };
         let behaviour = context.behaviour(root.init, root.next)?;
+        let fairness = Fairness::read(&fairness::Sources {
+            spec: &spec,
+            config: &config,
+            bindings: &root.bindings,
+            declared: declared.fairness,
+            line,
+        })?;
         let (checks, unchecked) = checks::gather(declared, &config, &spec, &root.bindings)?;
 
         let mut starts = vec![behaviour.init.code.clone()];
@@ -140,6 +149,7 @@ impl Variant {
             |own: Option<&Span>, term: &Term| own.map_or(term.code.one_line(), |own| Code::of(own).one_line());
         settings.push(format!("init {}", written(declared.init, &init)));
         settings.push(format!("next {}", written(declared.next, &behaviour.next)));
+        settings.extend(declared.fairness.map(|text| format!("fairness {}", Code::of(text).one_line())));
         settings.extend(ghosts.iter().map(|ghost| format!("ghost {}", ghost.update.one_line())));
         let kind = |check: &Check| match check {
             Check { after_search: Some(_), .. } => "postcondition",
@@ -164,6 +174,7 @@ impl Variant {
             limits,
             init,
             next: behaviour.next,
+            fairness,
             ghosts,
             checks,
             bounds,
@@ -244,11 +255,25 @@ impl Variant {
             .chain(checks.flatten())
             .chain(constraints)
             .chain(action_constraints)
-            .chain(view);
+            .chain(view)
+            .chain(self.temporal_terms());
         let ghosts: Vec<Term> =
             self.ghosts.iter().filter_map(|ghost| Term::new(&self.spec, ghost.update.clone()).ok()).collect();
         let assumptions = self.spec.modules().iter().flat_map(|module| &module.assumptions);
         self.reaches(&Vec::from_iter(terms.chain(&ghosts).map(|term| &term.expr).chain(assumptions)), test)
+    }
+
+    /// The positions of the checks that have a liveness part.
+    pub fn liveness_checks(&self) -> Vec<usize> {
+        (0..self.checks.len()).filter(|&check| self.checks[check].liveness.is_some()).collect()
+    }
+
+    /// The liveness properties, and the fairness if there are any.
+    pub fn temporal_terms(&self) -> Vec<&Term> {
+        let mut terms: Vec<&Term> =
+            self.checks.iter().filter_map(|check| Some(&check.liveness.as_ref()?.property)).collect();
+        terms.extend(self.fairness.source.as_ref().filter(|_| !terms.is_empty()));
+        terms
     }
 
     pub fn reads_level(&self) -> bool {

@@ -1,5 +1,6 @@
 //! What an engine found, in the one form that both engines fill.
 
+mod lasso;
 mod search;
 
 pub use ::search::Extent;
@@ -7,6 +8,7 @@ use base::{Error, Limits, Result};
 use indexmap::IndexMap;
 use value::State;
 
+pub use self::lasso::{LoopRecord, RunLasso};
 pub use self::search::{Fault, Findings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +21,8 @@ pub enum Engine {
 #[derive(Default)]
 pub struct RunGraph {
     nodes: IndexMap<RunPosition, Node, rustc_hash::FxBuildHasher>,
+    /// Where the outcome depends on the loop of a `forever`.
+    pub loop_record: Option<LoopRecord>,
 }
 
 /// A run at a point of the plan.
@@ -113,6 +117,12 @@ impl RunGraph {
 
     pub fn iter(&self) -> impl Iterator<Item = (usize, &RunPosition, &Node)> + Clone {
         self.nodes.iter().enumerate().map(|(number, (visit, node))| (number, visit, node))
+    }
+
+    /// Whether some run gets to this point, and none breaks anything or deadlocks.
+    pub fn finishes_cleanly(&self, last_point: usize) -> bool {
+        self.nodes.keys().any(|visit| visit.point == last_point)
+            && self.nodes.values().all(|node| node.facts.broken.is_empty() && !node.facts.deadlocked)
     }
 
     /// This node and those before it on one run, the same whichever engine made the record.

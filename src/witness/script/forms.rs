@@ -111,6 +111,7 @@ const LOG_RULES: &[Form] = &[
 
 // Stored scripts may have actions with these names, so each is a keyword only where no step could stand. `layout` decides.
 pub const FOREVER: Form = form("forever", Rule::bare, Extent::Line, "forever");
+pub const FAIRNESS: Form = form("fairness", Rule::expression, Extent::Indented, "fairness FORMULA");
 pub const LOG: Form = form("log", Rule::log, Extent::Line, "log as NAME");
 
 /// The kind of block around a line, which may have keywords of its own.

@@ -7,6 +7,9 @@ use base::{Error, Limits, Result, SourceFile, Span};
 use super::forms::{self, Block, Extent, Form};
 use super::tokens::{Class, Token, tokens};
 
+/// What may follow the name of an action.
+const STEP_GOES_ON_WITH: [&str; 5] = ["with", "where", "giving", "(", "!"];
+
 /// The text of one statement, or of a block's header.
 pub struct Chunk {
     pub span: Span,
@@ -88,11 +91,15 @@ impl<'a> Reader<'a> {
     fn form(&self, first: Token) -> &'static Form {
         let second = self.tokens[self.at + 1..].iter().find(|token| token.class != Class::Comment);
         let continues = |token: &Token| {
-            token.line == first.line
-                || token.column > first.column && ["with", "where", "giving", "(", "!"].contains(&token.text)
+            token.line == first.line || token.column > first.column && STEP_GOES_ON_WITH.contains(&token.text)
         };
         match first.text {
             "forever" if !second.is_some_and(continues) => &forms::FOREVER,
+            "fairness"
+                if second.is_some_and(|token| token.line == first.line && !STEP_GOES_ON_WITH.contains(&token.text)) =>
+            {
+                &forms::FAIRNESS
+            }
             "log" if second.is_some_and(|token| token.text == "as" && token.line == first.line) => &forms::LOG,
             word => forms::named_in(word, self.block).unwrap_or(&forms::STEP),
         }

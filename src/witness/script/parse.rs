@@ -110,6 +110,7 @@ fn declaration(keyword: &str, parts: &mut Match) -> Result<Declaration> {
         "unchecked" => Declaration::Unchecked(names(parts)),
         "env" => Declaration::Env { name: parts.required(Rule::word), text: string(parts) },
         "constraint" => Declaration::Constraint(parts.required(Rule::rest)),
+        "fairness" => Declaration::Fairness(parts.required(Rule::rest)),
         "show" => Declaration::Show(names(parts)),
         "log" => Declaration::Log(LogMapping { record: parts.required(Rule::word), rules: Vec::new() }),
         "picture" => {

@@ -110,6 +110,7 @@ pub enum Declaration {
         text: String,
     },
     Constraint(Span),
+    Fairness(Span),
     Show(Vec<Span>),
     Picture(Picture),
     Arrows(Arrows),
@@ -255,6 +256,8 @@ pub enum Outcome {
     FindsNothing,
     /// A run closes the loop of a `forever`, but the variant's fairness rules the loop out.
     Unfair,
+    /// No run gets back to the state at the start of the `forever`. This cannot be declared, so it always fails.
+    DoesNotClose,
 }
 
 impl Outcome {
@@ -267,6 +270,7 @@ impl Outcome {
             Self::Holds => "holds",
             Self::FindsNothing => "finds nothing",
             Self::Unfair => "unfair",
+            Self::DoesNotClose => "does not close",
         }
     }
 }

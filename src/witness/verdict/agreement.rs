@@ -34,7 +34,7 @@ pub fn check_agreement(plan: &Plan, embedded: &RunGraph, tlc: &RunGraph) -> Resu
             first = Some((visit, difference));
         }
     }
-    let Some((visit, difference)) = first else { return Ok(()) };
+    let Some((visit, difference)) = first else { return super::lasso::check_agreement(plan, embedded, tlc) };
     let message = format!("the engines disagree on `{}` at step {}: {difference}", plan.name(), visit.steps);
     let place =
         plan.points[visit.point.saturating_sub(1)].place.as_ref().map_or(&plan.variant.span, |place| &place.span);

@@ -20,6 +20,8 @@ pub struct Ending {
     pub nodes: Vec<usize>,
     /// As in [`crate::witness::plan::Item::statement`].
     pub statement: usize,
+    /// Whether it is the outcome of a behaviour that ends in a loop, or stutters for ever.
+    pub is_of_loop: bool,
 }
 
 impl Ending {
@@ -47,7 +49,7 @@ impl Ending {
             nodes.iter().flat_map(|&node| graph.node(node).facts.broken.iter().copied()).collect();
         violated.sort_unstable();
         violated.dedup();
-        let mut ending = Self { outcome, step, place: None, violated, nodes, statement: 0 };
+        let mut ending = Self { outcome, step, place: None, violated, nodes, statement: 0, is_of_loop: false };
         let declared = plan.declared.as_ref().map(|declared| declared.statement);
         let statement = |point: Option<usize>| point.map_or(0, |point| plan.points[point].statement);
         // Of runs that end alike, tell of one inside the declared statement, on which most is broken, to its end.
@@ -80,6 +82,7 @@ impl Ending {
                 violated: Vec::new(),
                 nodes: Vec::new(),
                 statement: 0,
+                is_of_loop: false,
             });
         };
         for (_, visit) in ends.iter().filter(|(_, visit)| stage(visit) == furthest.0) {
@@ -98,7 +101,15 @@ impl Ending {
             .collect();
         nodes.sort_by_key(|&node| graph.visit(node));
         let (place, statement) = (plan.points[point].place.clone(), plan.points[point].statement);
-        Ok(Self { outcome: Outcome::Blocks, step: steps + 1, place, violated: Vec::new(), nodes, statement })
+        Ok(Self {
+            outcome: Outcome::Blocks,
+            step: steps + 1,
+            place,
+            violated: Vec::new(),
+            nodes,
+            statement,
+            is_of_loop: false,
+        })
     }
 
     pub fn node(&self) -> Option<usize> {
@@ -112,6 +123,11 @@ impl Ending {
             Outcome::Violates if self.violated.iter().all(|check| plan.postconditions().contains(check)) => {
                 format!("`{}` violates the postcondition {}", plan.name(), names(plan, &self.violated))
             }
+            Outcome::Violates if self.is_of_loop => {
+                format!("`{}` violates {} in a loop", plan.name(), names(plan, &self.violated))
+            }
+            Outcome::DoesNotClose => format!("the loop of `{}` does not close", plan.name()),
+            Outcome::Holds if self.is_of_loop => format!("`{}` holds in a fair loop", plan.name()),
             Outcome::Violates => format!("`{}` violates {} {at}", plan.name(), names(plan, &self.violated)),
             Outcome::Unfair => format!("`{}` rules the loop out as unfair", plan.name()),
             Outcome::Deadlocks | Outcome::Blocks => format!("`{}` {} {at}", plan.name(), self.outcome.as_str()),
@@ -144,6 +160,9 @@ impl Ending {
             Some(if error.labels().is_empty() { error.at(&plan.variant.span) } else { error }.help(help))
         };
         let advice = match self.outcome {
+            Outcome::Unfair => {
+                "the loop must take that action too, or disable it; if this is meant, say so with `then`"
+            }
             Outcome::Blocks => "a step above may be missing, out of order, or about the wrong actor",
             _ => "mend the steps or the spec; if this is meant, say so with `then`",
         };
@@ -195,6 +214,7 @@ fn infinitive(plan: &Plan, declared: &Declared) -> String {
         Outcome::Deadlocks => "deadlock".into(),
         Outcome::Blocks => "block".into(),
         Outcome::Unfair => "rule the loop out as unfair".into(),
+        Outcome::DoesNotClose => "leave its loop open".into(),
         Outcome::Holds => "hold".into(),
         Outcome::FindsNothing => "find nothing".into(),
     }

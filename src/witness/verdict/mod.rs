@@ -5,6 +5,7 @@ mod agreement;
 mod assertions;
 mod ending;
 mod evidence;
+mod lasso;
 mod search;
 mod seed;
 mod sketch;
@@ -25,7 +26,7 @@ pub use story::{Moment, Story, Taken};
 use value::State;
 
 use crate::witness::plan::{Check, Outcome, Part, Plan, Step, Transition, Witness};
-use crate::witness::record::{Engine, Extent, RunGraph};
+use crate::witness::record::{Engine, Extent, LoopRecord, RunGraph};
 
 /// All that there is to say of one witness.
 pub struct Verdict {
@@ -62,6 +63,8 @@ pub struct Run {
     pub refusal: Option<Refusal>,
     /// Why each violated check is false.
     pub reasons: Vec<(Name, Reason)>,
+    /// Why the loop is unfair, if it is.
+    pub unfairness: Option<Reason>,
     /// Why the step of each `cannot` on the story is not enabled.
     pub cannot_reasons: Vec<CannotReason>,
     /// The cfg's `ALIAS` in each state of a story that a search found.
@@ -137,11 +140,14 @@ impl Verdict {
 impl Run {
     /// Fails where the record allows no verdict.
     pub fn judge(plan: Arc<Plan>, graph: RunGraph, engines: Vec<Engine>) -> Result<Self> {
-        let ending = Ending::of(&plan, &graph)?;
-        let story = ending.node().map_or_else(Story::default, |node| Story::to(&plan, &graph, node));
+        let mut ending = Ending::of(&plan, &graph)?;
+        let story = lasso::conclude(&plan, &graph, &mut ending)
+            .or_else(|| Some(Story::to(&plan, &graph, ending.node()?)))
+            .unwrap_or_default();
         let (mut failures, seeds) = assertions::check(&plan, &graph, &story);
         if !search::is_due(&plan, &graph, &ending) {
-            failures.splice(..0, ending.check(&plan, &graph).map(Failure::from));
+            let mismatch = lasso::open_loop(&plan, &graph, &ending).or_else(|| ending.check(&plan, &graph));
+            failures.splice(..0, mismatch.map(Failure::from));
         }
         let distinct_states = (plan.variant.is_model_check && graph.is_empty()).then_some(0);
         let (warnings, notes, reasons) = Default::default();
@@ -160,6 +166,7 @@ impl Run {
             collision_probability: None,
             untested: Vec::new(),
             refusal: None,
+            unfairness: None,
             reasons,
             cannot_reasons: Vec::new(),
             aliases: Vec::new(),
@@ -201,7 +208,13 @@ impl Run {
                 && self.ending.outcome != Outcome::Deadlocks
                 && self.ending.violated.iter().all(is_postcondition)
         });
-        let is_decided = |check: &Check| is_complete.unwrap_or(check.after_search.is_none());
+        let has_fair_behaviour = match &self.search {
+            Some(made) => !made.findings.lacks_fair_behaviour,
+            None => matches!(self.graph.loop_record, Some(LoopRecord::Fair(_) | LoopRecord::Violating(_))),
+        };
+        let is_decided = |check: &Check| {
+            is_complete.unwrap_or(check.after_search.is_none()) && (check.liveness.is_none() || has_fair_behaviour)
+        };
         let checks = self.plan.variant.checks.iter().enumerate();
         let unbroken =
             checks.filter(|(position, _)| !self.graph.is_empty() && !self.ending.violated.contains(position));
@@ -217,6 +230,9 @@ impl Run {
             _ if !variant.is_model_check || !self.failures.is_empty() || self.ending.outcome != Outcome::Holds => None,
             _ if variant.spec.variables().is_empty() && has_assumptions() => None,
             _ if self.graph.is_empty() => Some("nothing was checked: there is no initial state"),
+            _ if self.search.as_ref().is_some_and(|made| made.findings.lacks_fair_behaviour) => {
+                Some("liveness was not checked: the search met no fair behaviour")
+            }
             _ if !variant.checks.is_empty() => None,
             _ if self.plan.search_checks_deadlock() => {
                 Some("nothing was checked but deadlock: the cfg names no invariant or property")

@@ -39,13 +39,14 @@ impl Run {
         let (plan, point) = (self.plan.clone(), &self.plan.points[self.plan.last()]);
         (self.ending.place, self.ending.statement) = (point.place.clone(), point.statement);
         self.ending.outcome = match findings.found.first() {
-            Some((Fault::Broken(_), _)) => Outcome::Violates,
+            Some((Fault::Broken(_) | Fault::Lasso { .. }, _)) => Outcome::Violates,
             Some((Fault::Deadlock, _)) => Outcome::Deadlocks,
             None if findings.extent == Extent::Complete => Outcome::Holds,
             None => Outcome::FindsNothing,
         };
         self.ending.violated = broken(&findings);
-        if let Some((_, trace)) = findings.found.first() {
+        if let Some((fault, trace)) = findings.found.first() {
+            self.ending.is_of_loop = fault.loop_start().is_some();
             let start = self.search_starts().into_iter().find(|&node| self.graph.visit(node).state == trace[0]);
             self.ending.nodes = start.map_or(self.ending.nodes.clone(), |start| vec![start]);
             self.story = Story::to(&plan, &self.graph, self.ending.nodes[0]);
@@ -62,6 +63,8 @@ impl Run {
                 let error =
                     Error::input(format!("the search of `{}` has no state, so a pass would be empty", plan.name()));
                 self.failures.push(self.at_search(error).help("a constraint is false wherever it starts").into());
+            } else if findings.lacks_fair_behaviour && !plan.variant.is_model_check {
+                self.failures.push(self.without_fair_behaviour().into());
             }
             let unmet = requirements(&plan).iter().filter_map(|mark| shortfall(&plan, mark, &findings));
             self.failures.extend(unmet.map(Failure::from));
@@ -111,6 +114,19 @@ impl Run {
         })
     }
 
+    fn without_fair_behaviour(&self) -> Error {
+        let message = format!(
+            "the search of `{}` meets no fair behaviour, so its liveness properties hold for nothing",
+            self.plan.name()
+        );
+        let cause = match self.plan.bound() {
+            bound if bound.is_empty() => "the fairness cannot be met with these steps".to_owned(),
+            bound => format!("every fair behaviour may leave the search {bound}"),
+        };
+        self.at_search(Error::input(message))
+            .help(format!("{cause}; to check safety alone, name them on an `unchecked` line"))
+    }
+
     fn inconclusive(&self, findings: &Findings) -> Error {
         let (name, states) = (self.plan.name(), counted(findings.distinct, "state"));
         let what = if findings.found.is_empty() { "nothing" } else { "only some of what is declared" };
@@ -128,7 +144,7 @@ impl Run {
     pub fn judge_through(&mut self, watch: usize, control: &Findings) {
         let (action, name) = (&self.plan.watches[watch].text, self.plan.name());
         let error = match control.found.first() {
-            Some((Fault::Broken(check), trace)) => {
+            Some((Fault::Broken(check) | Fault::Lasso { check, .. }, trace)) => {
                 let (check, steps) = (&self.plan.variant.checks[*check].name, counted(trace.len() - 1, "step"));
                 let scripted = self.graph.ancestors(&self.ending.nodes);
                 let help = if assertions::is_met(&self.plan, &self.graph, watch, &scripted) {
@@ -168,7 +184,7 @@ pub(super) fn check_excuses(runs: &[&Run]) -> Vec<(Option<usize>, Failure)> {
     let all: Vec<Vec<_>> = runs.iter().map(|run| asked(run)).collect();
     let mut failures = Vec::new();
     for (position, run) in runs.iter().enumerate().filter(|(_, run)| run.failures.is_empty()) {
-        let unmade = Findings { extent: Extent::Stopped, distinct: 0, found: Vec::new(), met: Vec::new() };
+        let unmade = Findings::new(Extent::Stopped, 0, Vec::new());
         let gets_there = |&node: &usize| run.graph.node(node).facts.broken.is_empty();
         if run.search.is_none() && !run.search_starts().iter().any(gets_there) {
             continue;
@@ -200,6 +216,7 @@ pub fn check_search_agreement(
     let told = |findings: &Findings| {
         let each = findings.found.iter().map(|(fault, trace)| match fault {
             Fault::Broken(check) => format!("{} broken at depth {}", plan.variant.checks[*check].name, trace.len() - 1),
+            Fault::Lasso { check, .. } => format!("a loop that violates {}", plan.variant.checks[*check].name),
             Fault::Deadlock => format!("a deadlock at depth {}", trace.len() - 1),
         });
         Some(each.collect::<Vec<_>>().join(" and ")).filter(|text| !text.is_empty()).unwrap_or("nothing broken".into())
@@ -209,9 +226,10 @@ pub fn check_search_agreement(
     let is_complete = embedded.extent == Extent::Complete && tlc.extent == Extent::Complete;
     let is_comparable = is_whole(embedded) && is_whole(tlc) || refutes(embedded, tlc) || refutes(tlc, embedded);
     let odd = |watch: &usize| embedded.met.contains(watch) != tlc.met.contains(watch);
-    // Plain TLC stops at the first fault that it meets, which need not be the one that is nearest.
+    // Plain TLC stops at the first fault that it meets, which need not be the one that is nearest. So does a search for loops.
+    let stops_anywhere = is_plain || embedded.has_lasso() || tlc.has_lasso();
     let is_alike =
-        if is_plain { embedded.found.is_empty() == tlc.found.is_empty() } else { told(embedded) == told(tlc) };
+        if stops_anywhere { embedded.found.is_empty() == tlc.found.is_empty() } else { told(embedded) == told(tlc) };
     let difference = if !is_chance && is_comparable && !is_alike {
         format!("the embedded one finds {}, and TLC {}", told(embedded), told(tlc))
     } else if is_complete && counts_agree && embedded.distinct != tlc.distinct {
@@ -234,9 +252,7 @@ fn requirements(plan: &Plan) -> &[Mark] {
 }
 
 fn broken(findings: &Findings) -> Vec<usize> {
-    let each =
-        findings.found.iter().filter_map(|(fault, _)| if let Fault::Broken(at) = fault { Some(*at) } else { None });
-    let mut checks: Vec<usize> = each.collect();
+    let mut checks: Vec<usize> = findings.found.iter().filter_map(|(fault, _)| fault.check()).collect();
     checks.sort_unstable();
     checks
 }

@@ -8,7 +8,6 @@ use base::{Error, ErrorKind, Result, Span};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tla::Symbol;
 use value::{State, Value};
 
 use crate::{At, Evaluator, Formula, Model, Reason};
@@ -124,19 +123,11 @@ impl Atoms {
         Ok(())
     }
 
-    /// Of a predicate, or of a step to `next`. Nothing if it is true.
-    pub fn why_false(&self, evaluator: &mut Evaluator, atom: usize, state: &State, next: &State) -> Option<Reason> {
-        match &self.atoms[atom].0 {
-            Atom::Predicate(Closure { formula, arguments }, abstraction) => {
-                let explain =
-                    |on: &mut Evaluator, state: &State| on.why_false(formula, At::state(state).with(arguments));
-                read(evaluator, abstraction.as_ref(), state, explain).ok()?
-            }
-            Atom::Step(StepAtom { action, .. }) => {
-                evaluator.why_false(&action.formula, At::step(state, next).with(&action.arguments))
-            }
-            Atom::Enabled => None,
-        }
+    /// Nothing if it is true, or is no state predicate.
+    pub fn why_false(&self, evaluator: &mut Evaluator, atom: usize, state: &State) -> Option<Reason> {
+        let Atom::Predicate(Closure { formula, arguments }, abstraction) = &self.atoms[atom].0 else { return None };
+        let explain = |on: &mut Evaluator, state: &State| on.why_false(formula, At::state(state).with(arguments));
+        read(evaluator, abstraction.as_ref(), state, explain).ok()?
     }
 
     /// The number of the atom with this text and these arguments.
@@ -169,8 +160,11 @@ impl Atoms {
         if let Some(known) = self.abstract_models.iter().find(has_them) {
             return Ok(known.clone());
         }
-        let _ = (concrete, Symbol::parameter);
-        Err(Error::unsupported("ENABLED under a refinement mapping cannot be evaluated").at(span))
+        let spec = Arc::new(concrete.spec().with_variables(names(), span));
+        let model = Model::new(spec, concrete.bindings(), *concrete.limits())?;
+        let model = Arc::new(AbstractModel { model, idle: Mutex::default() });
+        self.abstract_models.push(model.clone());
+        Ok(model)
     }
 }
 

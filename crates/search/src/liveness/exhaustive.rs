@@ -25,8 +25,8 @@ const GROWTH_BETWEEN_LOOKS: usize = 4;
 /// The search must have no symmetry, under which a loop of orbits may be unfair though it looks fair.
 pub struct Exhaustive<'a> {
     pub goal: &'a Goal,
-    /// As [`Search::until`], for the goal's properties.
-    pub until: Vec<usize>,
+    /// As [`Search::until`], for the goal's properties. Each comes with its safety half, which may be broken instead.
+    pub until: Vec<(usize, Option<Check>)>,
 }
 
 /// A broken check, in a state that was reached from this node or is a start.
@@ -127,6 +127,7 @@ impl Levels<'_, '_> {
                 let batch: Vec<State> = waiting.by_ref().take(BATCH).collect();
                 halt = self.expand(&batch, expanded, depth, &mut level);
                 expanded += batch.len();
+                self.progress.queued = (waiting.len() + level.len()) as u64;
                 self.workers.report(self.progress);
                 if expanded >= next_look && halt.is_none() {
                     next_look = expanded * GROWTH_BETWEEN_LOOKS;
@@ -236,7 +237,9 @@ impl Levels<'_, '_> {
         let (Exhaustive { goal, until }, broken) = (self.strategy, self.broken());
         (goal.is_any_violated() || !broken.is_empty())
             && self.search.until.iter().all(|check| broken.contains(check))
-            && goal.open().iter().all(|property| !until.contains(property))
+            && until.iter().all(|(property, half)| {
+                !goal.open().contains(property) || half.is_some_and(|half| broken.contains(&half))
+            })
     }
 
     fn trace(&self, finding: &Finding) -> Result<Vec<State>> {

@@ -14,7 +14,7 @@ use super::states::{Expansion, Prefix, StateGraph};
 use crate::workers::Worker;
 
 /// How often a loop that closes only under the view is taken on the states themselves.
-const ROUNDS_UNDER_A_VIEW: usize = 8;
+pub const ROUNDS_UNDER_A_VIEW: usize = 100;
 /// Shortening takes cubic time.
 const LONGEST_PATH_TO_SHORTEN: usize = 300;
 

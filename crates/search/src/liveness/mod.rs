@@ -22,7 +22,7 @@ mod tests;
 pub use components::satisfying_path;
 pub use exhaustive::Exhaustive;
 pub use formula::Formula;
-pub use goal::{Goal, Lasso};
+pub use goal::{Goal, Lasso, ROUNDS_UNDER_A_VIEW};
 pub use graph::{Edge, Graph, Path};
 pub use letter::{Labels, Letter};
 pub use random::RandomLoops;

@@ -81,16 +81,37 @@ impl Temporal {
         matches!(&*self.form, Form::And(parts) if parts.is_empty())
     }
 
-    /// Whether `test` is true of this formula or of a part of it.
-    pub fn any(&self, test: &dyn Fn(&Form) -> bool) -> bool {
+    /// The same formula, except that no step from a state in which `condition` is true counts as any `<<A>>_v`.
+    pub fn ignoring_steps_from(&self, condition: &str) -> Self {
         use Form::*;
-        test(&self.form)
-            || match &*self.form {
-                Predicate(_) | Step(_) | Fair { .. } | Unsupported(_) => false,
-                Not(inner) | Always(inner) | Eventually(inner) | Forall(_, inner) | Exists(_, inner) => inner.any(test),
-                And(parts) | Or(parts) => parts.iter().any(|part| part.any(test)),
-                Implies(left, right) | LeadsTo(left, right) => left.any(test) || right.any(test),
+        let of = |part: &Self| part.ignoring_steps_from(condition);
+        let here = |form| Self::new(form, &self.span);
+        let counted = |step: &self::Step| {
+            Step(self::Step {
+                action: format!(r"(~({condition}) /\ {})", step.action),
+                subscript: step.subscript.clone(),
+            })
+        };
+        here(match &*self.form {
+            Predicate(_) | Unsupported(_) => return self.clone(),
+            Step(step) => counted(step),
+            Not(inner) => Not(of(inner)),
+            And(parts) => And(parts.iter().map(of).collect()),
+            Or(parts) => Or(parts.iter().map(of).collect()),
+            Implies(left, right) => Implies(of(left), of(right)),
+            Always(inner) => Always(of(inner)),
+            Eventually(inner) => Eventually(of(inner)),
+            LeadsTo(left, right) => LeadsTo(of(left), of(right)),
+            Forall(binder, body) => Forall(binder.clone(), of(body)),
+            Exists(binder, body) => Exists(binder.clone(), of(body)),
+            Fair { is_strong, enabled, step } => {
+                let recurs = |form| here(Always(here(Eventually(here(form)))));
+                let disabled = Not(here(Predicate(enabled.clone())));
+                let excused =
+                    if *is_strong { here(Eventually(here(Always(here(disabled))))) } else { recurs(disabled) };
+                Or(vec![excused, recurs(counted(step))])
             }
+        })
     }
 }
 

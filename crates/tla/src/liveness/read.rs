@@ -35,7 +35,7 @@ fn check_is_fairness(conjunct: &Temporal) -> Result<(), Error> {
         Form::Unsupported(error) => Err(error.clone()),
         form if form.is_liveness(true) => Ok(()),
         _ => {
-            let error = Error::unsupported("this part of the specification is not fairness, and cannot be checked");
+            let error = Error::input("this part of the specification is not fairness, and cannot be checked");
             Err(error
                 .at(&conjunct.span)
                 .help("a specification must have the form `Init /\\ [][Next]_vars /\\ Fairness`"))

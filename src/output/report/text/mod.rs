@@ -227,6 +227,9 @@ fn explanation(run: &Run, detail: Detail) -> String {
     for (name, reason) in &run.reasons {
         let _ = write!(text, "\n{BOLD}Why {subject} violates {name}:{BOLD:#}\n{}", reason_text(reason, detail));
     }
+    if let Some(reason) = &run.unfairness {
+        let _ = write!(text, "\n{BOLD}Why the loop is unfair in {subject}:{BOLD:#}\n{}", reason_text(reason, detail));
+    }
     for lines in run
         .search
         .iter()

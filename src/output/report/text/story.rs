@@ -102,6 +102,14 @@ fn tell(variant: &Variant, story: &Story, first: usize, how: (Detail, bool), ali
         while let Some(scene) = scenes.next_if(|scene| scene.start < number) {
             let _ = writeln!(headings, "\n{BOLD}{}{BOLD:#}", printable(&scene.title));
         }
+        if story.loop_start == Some(number - 1) {
+            let _ = writeln!(
+                headings,
+                "{}{:8}{BOLD}forever{BOLD:#}",
+                if number == first && headings.is_empty() { "\n" } else { "" },
+                ""
+            );
+        }
         if number == left_out.start {
             let _ = writeln!(text, "  {DIM}... {} more steps; --verbose shows all{DIM:#}", left_out.len());
         }
@@ -110,7 +118,18 @@ fn tell(variant: &Variant, story: &Story, first: usize, how: (Detail, bool), ali
             text += &step(variant, story, number, how, aliases.get(number));
         }
     }
-    text
+    text + &loop_end(variant, story)
+}
+
+fn loop_end(variant: &Variant, story: &Story) -> String {
+    let Some((steps, last)) = story.loop_steps().zip(story.moments.last()) else { return String::new() };
+    let line = match steps.is_empty() {
+        true => format!("{BOLD}forever{BOLD:#}, nothing more happens"),
+        false => format!("{BOLD}end{BOLD:#}, and back to step {}", steps.start),
+    };
+    let violated =
+        last.broken.iter().map(|&check| format!("{:10}{RED}{} is violated{RED:#}\n", "", variant.checks[check].name));
+    format!("{:8}{line}\n{}", "", violated.collect::<String>())
 }
 
 fn step(
@@ -125,7 +144,9 @@ fn step(
     let (longest_step, longest_value) =
         if detail == Detail::Full { (usize::MAX, usize::MAX) } else { (WIDTH - 12, 48) };
     let caption = taken.caption.as_ref().map_or(String::new(), |caption| format!("  \\* {}", printable(caption)));
-    let mut text = format!("{number:>6}  {}\n", printable(&cut(&format!("{}{caption}", taken.text), longest_step)));
+    let indent = if story.loop_start.is_some_and(|start| start < number) { "  " } else { "" };
+    let mut text =
+        format!("{number:>6}  {indent}{}\n", printable(&cut(&format!("{}{caption}", taken.text), longest_step)));
     let picked = taken.picked.iter().map(|(name, value)| format!("{name} = {}", value_text(value, longest_value)));
     text.extend(
         (!taken.picked.is_empty())
@@ -137,7 +158,7 @@ fn step(
         let changed = changes(variant, &before.state, &moment.state);
         text += &facts_line(changed.iter().map(|change| change.text(longest_value)).collect(), detail);
     }
-    for &check in &moment.broken {
+    for &check in moment.broken.iter().filter(|_| story.loop_start.is_none()) {
         let _ = writeln!(text, "{:10}{RED}{} is broken{RED:#}", "", variant.checks[check].name);
     }
     text

@@ -41,6 +41,19 @@ fn outcome(run: &Run) -> String {
     let at =
         step.map_or("at the start".to_owned(), |step| format!("at step {}, {}", ending.step, cut(step, LONGEST_STEP)));
     let by = if run.engines.len() > 1 { ", confirmed by TLC" } else { "" };
+    let in_loop = run.story.loop_steps().map(|steps| match steps.len() {
+        0 if steps.start == 1 => "when it stutters at the start".to_owned(),
+        0 => format!("when it stutters after step {}", steps.start - 1),
+        1 => format!("when step {} repeats for ever", steps.start),
+        _ => format!("when steps {} to {} repeat for ever", steps.start, steps.end - 1),
+    });
+    if let Some(in_loop) = in_loop {
+        return match ending.outcome {
+            Outcome::Violates => format!("violates {} {in_loop}{by}", run.violated().join(", ")),
+            Outcome::Unfair => format!("is unfair {in_loop}{by}"),
+            _ => format!("{outcome} {in_loop}{by}"),
+        };
+    }
     match (ending.outcome, run.distinct_states) {
         (Outcome::Violates, _) => format!("violates {} {at}{by}", run.violated().join(", ")),
         (Outcome::Holds | Outcome::FindsNothing, Some(states)) => {
@@ -58,12 +71,13 @@ fn details(run: &Run) -> Vec<String> {
         refusal.reason.as_ref().map_or_else(|| reasons::refused_by(refusal).to_owned(), reasons::sentence)
     };
     lines.extend(run.refusal.iter().map(refused));
+    lines.extend(run.unfairness.iter().map(reasons::sentence));
     lines.extend(
         run.cannot_reasons
             .iter()
             .map(|cannot| format!("cannot {}: {}", cut(&cannot.step.text, LONGEST_STEP), refused(&cannot.refusal))),
     );
-    if run.search.is_some() {
+    if run.search.is_some() || !run.undecided().is_empty() && run.ending.outcome == Outcome::Holds {
         let listed =
             |heading: &str, names: Vec<&str>| (!names.is_empty()).then(|| format!("{heading}: {}", names.join(", ")));
         lines.extend(listed("kept", run.kept()).into_iter().chain(listed("undecided", run.undecided())));

@@ -93,7 +93,7 @@ impl Session<'_> {
         let steps = self.offers().map_or(Vec::new(), |offers| offers.iter().map(|offer| offer.line.clone()).collect());
         let (variants, variant) = (&self.here.prefix.witness.variants, &self.here.reached.stepper.engine.variant);
         let names = variant.spec.names().chain(variants.iter().map(|variant| &variant.name)).map(|name| &**name);
-        let keywords = forms::STATEMENTS.iter().map(|form| form.keyword);
+        let keywords = forms::STATEMENTS.iter().chain([&forms::FOREVER]).map(|form| form.keyword);
         let words = COMMANDS
             .iter()
             .map(|(_, names, ..)| usual(names))
@@ -110,6 +110,12 @@ impl Session<'_> {
             return self.take(line);
         }
         let is_name = self.here.reached.stepper.engine.variant.spec.lookup(first.text).is_some();
+        match first.text {
+            "forever" if line == first.text && !is_name => return self.open_loop(),
+            "end" if line == first.text && self.is_in_loop() => return Ok(self.loop_outcome()),
+            "then" if self.is_in_loop() => return self.declare_of_loop(line),
+            _ => {}
+        }
         let is_statement = forms::named(first.text).is_some() && (!is_name || line != first.text);
         if is_statement || first.class == Class::Comment || self.is_step(line) || self.is_step(first.text) {
             return self.add(line);
@@ -165,10 +171,11 @@ impl Session<'_> {
         let lines = items.iter().filter_map(|item| {
             depth -= usize::from(matches!(item.kind, ItemKind::EndWhile));
             let indent = "  ".repeat(depth + 1);
-            depth += usize::from(matches!(item.kind, ItemKind::While { .. }));
+            depth += usize::from(matches!(item.kind, ItemKind::While { .. } | ItemKind::Forever));
             match &item.kind {
                 ItemKind::Step { call, .. } => Some(format!("{indent}{}\n", call.span.text())),
                 ItemKind::While { condition, .. } => Some(format!("{indent}while {}\n", condition.text())),
+                ItemKind::Forever => Some(format!("{indent}forever\n")),
                 ItemKind::EndWhile => Some(format!("{indent}end\n")),
                 ItemKind::Scene(title) => Some(format!("{title}\n")),
                 _ => None,
@@ -195,5 +202,6 @@ fn help() -> String {
         .iter()
         .map(|(_, names, operand, what)| format!("  {:32}{what}\n", format!("{} {operand}", usual(names))));
     lines.collect::<String>()
-        + "Any other statement of a script, such as `expect`, `scene` or `then`, is added where you are.\n"
+        + "Any other statement of a script, such as `expect`, `scene` or `then`, is added where you are.\n\
+           `forever` starts the loop at the end of the script; each step then says whether it closes, and with what outcome.\n"
 }

@@ -12,9 +12,10 @@ use crate::output::report::table::printable;
 use crate::output::report::text::{Detail, reason_text};
 use crate::tools::author::cursor::{Offer, Reached};
 use crate::tools::author::outline::Outline;
-use crate::witness::plan::{ItemKind, Step, Term};
+use crate::witness::engine::VariantEngine;
+use crate::witness::plan::{ItemKind, Outcome, Step, Term};
 use crate::witness::script;
-use crate::witness::verdict::Refusal;
+use crate::witness::verdict::{Refusal, Run};
 
 const WIDTH: usize = 110;
 /// Of several runs, so many are shown.
@@ -47,7 +48,24 @@ impl Session<'_> {
         text.extend(witness.variants.get(1).map(|_| format!(" of {}", stepper.engine.variant.name)));
         text.extend(witness.routes[0].branch.iter().map(|branch| format!(", in the branch {branch}")));
         text.extend(runs.arrivals.get(1).map(|_| format!(", in one of {} states", runs.arrivals.len())));
-        text + "\n" + &self.violations(false)
+        text + "\n" + &self.violations(false) + &self.loop_outcome()
+    }
+
+    /// Inside a `forever`: the outcome if the loop ended here.
+    pub(super) fn loop_outcome(&self) -> String {
+        let outcome = || -> Result<Option<String>> {
+            let (variant, plans) = (self.here.reached.stepper.variant(), self.here.prefix.witness.plans()?);
+            let Some(plan) = plans.into_iter().find(|plan| plan.variant.name == variant.name) else { return Ok(None) };
+            let graph = VariantEngine::new(&variant)?.replay(&plan)?;
+            let run = Run::judge(plan, graph, Vec::new())?;
+            Ok(match run.ending.outcome {
+                _ if !run.ending.is_of_loop => None,
+                Outcome::DoesNotClose => run.failures.first().map(|failure| failure.what.message().to_owned()),
+                _ => Some(format!("if the loop ends here, {}", run.ending.sentence(&run.plan))),
+            })
+        };
+        let line = self.is_in_loop().then(|| outcome().unwrap_or_else(|error| Some(error.message().to_owned())));
+        line.flatten().map_or(String::new(), |line| format!("{}\n", printable(&line)))
     }
 
     /// With `advises`, it gives the line that declares them.
@@ -93,7 +111,7 @@ impl Session<'_> {
         text.extend(runs.arrivals.get(1).map(|_| {
             format!("        and {}; `giving` picks one\n", counted(runs.arrivals.len() - 1, "other outcome"))
         }));
-        text + &self.violations(true)
+        text + &self.violations(true) + &self.loop_outcome()
     }
 
     pub(super) fn state(&self) -> String {

@@ -16,10 +16,10 @@ use super::Document;
 use super::cursor::{Offer, Prefix, Reached};
 use super::outline::Outline;
 use crate::witness::check::Checker;
-use crate::witness::plan::{ItemKind, Term};
+use crate::witness::plan::{ItemKind, Term, Witness};
 use crate::witness::script::Assertion;
 use crate::witness::script::format::format;
-use crate::witness::seek::{SeekCache, SeekOptions};
+use crate::witness::seek::{self, SeekCache, SeekOptions};
 
 /// Where a session starts.
 pub struct Opening {
@@ -103,6 +103,38 @@ impl<'a> Session<'a> {
         let last = std::mem::replace(&mut self.here, next);
         self.history.push((last.file, last.offset));
         Ok(self.progress_since(&last.reached, last.prefix.items().len()))
+    }
+
+    /// Adds an empty loop, and goes into it.
+    fn open_loop(&mut self) -> Result<String> {
+        let (Here { file, offset, .. }, limits) = (&self.here, &self.stage.checker.load_options.limits);
+        let (text, end) = Outline::of(file, limits)?.inserted(*offset, "forever\nend\n");
+        let inside = text[..end - 1].rfind('\n').map_or(0, |line_end| line_end + 1);
+        let next = self.stage.enter(SourceFile::new(&file.path, &text), inside)?;
+        let last = std::mem::replace(&mut self.here, next);
+        self.history.push((last.file, last.offset));
+        Ok(format!("the steps from here on repeat for ever\n{}", self.loop_outcome()))
+    }
+
+    /// A `then` that is typed inside the loop goes below its `end`.
+    fn declare_of_loop(&mut self, line: &str) -> Result<String> {
+        let (Here { file, offset, .. }, options) = (&self.here, &self.stage.checker.load_options);
+        let outline = Outline::of(file, &options.limits)?;
+        let Some(end) = outline.around(*offset).1.filter(|next| next.text() == "end") else {
+            return Err(Error::input("`then` cannot stand inside the loop").help("`goto end` moves past its last step"));
+        };
+        let file = SourceFile::new(&file.path, &outline.inserted(outline.line_end(end), &format!("{line}\n")).0);
+        let mut whole = Witness::load(options.parse(file.clone())?, options)?;
+        seek::resolve(&mut whole, self.stage.seek_options())?;
+        whole.plans()?;
+        let next = self.stage.enter(file, *offset)?;
+        let last = std::mem::replace(&mut self.here, next);
+        self.history.push((last.file, last.offset));
+        Ok("added below the loop\n".to_owned())
+    }
+
+    fn is_in_loop(&self) -> bool {
+        self.here.prefix.items().iter().any(|item| matches!(item.kind, ItemKind::Forever))
     }
 
     fn undo(&mut self, count: usize) -> Result<String> {

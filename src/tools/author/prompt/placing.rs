@@ -11,7 +11,7 @@ use crate::tools::author::outline::Outline;
 use crate::tools::author::paths::inlined;
 use crate::tools::author::rewrite::{Owners, Rewriter};
 use crate::witness::plan::{Item, ItemKind, Route, Witness};
-use crate::witness::script::{Kind, Script};
+use crate::witness::script::{Kind, Script, Statement};
 use crate::witness::seek;
 
 /// Where a new line can go.
@@ -31,11 +31,14 @@ impl Stage<'_> {
             seek::resolve(&mut witness, self.seek_options())?;
             witness.plans()?;
             let route = self.route(&witness)?;
-            let items = &route.items[..route.items.iter().position(is_search).unwrap_or(route.items.len())];
+            let ends_steps = |item: &Item| is_search(item) || matches!(item.kind, ItemKind::EndForever);
+            let items = &route.items[..route.items.iter().position(ends_steps).unwrap_or(route.items.len())];
             let reached = Reached::of(&witness, self.variant.as_deref(), items, step.unwrap_or(usize::MAX))?;
             let said = remarks.take().map_or_else(|| remark(&reached, items.len(), step), Ok)?;
-            // A scene belongs to the steps below it.
-            let is_scene = |item: &&Item| matches!(item.kind, ItemKind::Scene(_)) && reached.items < items.len();
+            // A scene or a `forever` belongs to the steps below it.
+            let is_scene = |item: &&Item| {
+                matches!(item.kind, ItemKind::Scene(_) | ItemKind::Forever) && reached.items < items.len()
+            };
             let cut = reached.items - items[..reached.items].iter().rev().take_while(is_scene).count();
             match self.gap(&witness, route, cut)? {
                 Gap::At(offset) => return Ok((self.enter(file, offset)?, said)),
@@ -55,6 +58,13 @@ impl Stage<'_> {
         Ok(match (route.items.get(cut).map(|item| owners.owner(&item.place)), branch) {
             (Some(statement), _) | (None, Some(statement)) if !Arc::ptr_eq(&statement.span.file, file) => {
                 Gap::Within(inlined(file, &statement.span.file.path, limits)?)
+            }
+            (Some(owner), _) if matches!(route.items[cut].kind, ItemKind::EndForever) => {
+                Gap::At(outline.lines_of(&outline.last_of(&owner.span)).start)
+            }
+            (Some(owner), _) if starts_statement_of(owner, &route.items, cut) => {
+                let statement = route.items[cut].place.outermost();
+                Gap::At(outline.around(statement.range().start).0.map_or(0, |above| outline.line_end(above)))
             }
             (Some(owner), _) if above.is_some_and(|above| above.id == owner.id) => {
                 let mut rewriter = Rewriter::new(script, limits)?;
@@ -81,6 +91,19 @@ impl Stage<'_> {
             Error::input(format!("there is no branch `{name}`")).maybe_help(did_you_mean(name, names))
         })
     }
+}
+
+/// Whether this item is the first of a statement that stands directly in a `forever`.
+fn starts_statement_of(owner: &Statement, items: &[Item], position: usize) -> bool {
+    let own_statement = |item: &Item| {
+        let offset = item.place.outermost().range().start;
+        owner.body.iter().rfind(|statement| statement.span.range().start <= offset).map(|statement| statement.id)
+    };
+    let (item, above) = (&items[position], items[..position].last());
+    let is_direct = owner.body.iter().any(|statement| statement.span == *item.place.outermost());
+    matches!(owner.kind, Kind::Forever)
+        && is_direct
+        && above.is_some_and(|above| own_statement(above) != own_statement(item))
 }
 
 fn remark(reached: &Reached, items: usize, wanted: Option<usize>) -> Result<String> {

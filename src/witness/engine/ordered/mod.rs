@@ -64,7 +64,12 @@ impl SearchRequest<'_> {
         let (variant, step) = (&self.plan.variant, self.step()?);
         let (of_states, of_steps) = self.bounds();
         let checks = variant.checks.iter().flat_map(|check| check.always.iter().chain(&check.step));
-        let searched = checks.chain(of_states).chain(of_steps).chain(&variant.bounds.view).chain([&step]);
+        let searched = checks
+            .chain(of_states)
+            .chain(of_steps)
+            .chain(&variant.bounds.view)
+            .chain([&step])
+            .chain(variant.temporal_terms());
         let after = self.postconditions.iter().flat_map(|&check| &variant.checks[check].after_search);
         // Only a search in order generates a state as often as TLC does.
         let counts_generated = |expr: &Expr| matches!(&*expr.kind, ExprKind::Str(name) if &**name == "generated");

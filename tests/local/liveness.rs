@@ -1,1 +1,0 @@
-//! Lassos, fairness and the search for them.
