@@ -82,7 +82,7 @@ impl Piece {
         let mut piece =
             Self { candidates: Vec::with_capacity(likely), keys: Vec::with_capacity(likely), ..Self::default() };
         let (mut successors, mut offered) = (Vec::new(), FingerprintSet::with_capacity(likely * 2));
-        let mut steps = FingerprintSet::default();
+        let (mut steps, mut keys) = (FingerprintSet::default(), Vec::new());
         let mut expand = |piece: &mut Self, worker: &mut Worker, number: StateNumber, parent: &State| {
             worker.successors(parent, depth, parent.fingerprint(), &mut successors)?;
             if successors.is_empty() && batch.search.deadlock {
@@ -92,6 +92,11 @@ impl Piece {
                 return Ok(());
             }
             piece.generated += successors.len() as u64;
+            if worker.keys_are_fingerprints() {
+                keys.clear();
+                keys.extend(successors.iter().map(State::fingerprint));
+                batch.seen.prefetch(&keys);
+            }
             // Many specs reach one successor in several ways.
             steps.clear();
             for state in successors.drain(..).filter(|state| steps.insert(state.fingerprint())) {

@@ -127,6 +127,10 @@ impl Worker<'_> {
         self.system.set_cancellation(self.cancellation.clone());
     }
 
+    pub fn keys_are_fingerprints(&self) -> bool {
+        self.orbits.is_none() && !self.system.has_view()
+    }
+
     /// States with one key count as one.
     pub fn key(&mut self, state: &State, depth: usize) -> Result<u64> {
         let view = self.system.has_view().then(|| self.system.view(state, depth)).transpose()?;

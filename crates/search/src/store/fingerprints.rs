@@ -1,4 +1,4 @@
-//! A set of fingerprints in memory.
+//! A set of fingerprints, for a walk or a piece of work.
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
@@ -31,25 +31,5 @@ impl FingerprintSet {
 
     pub fn clear(&mut self) {
         self.0.clear();
-    }
-
-    pub(super) fn remove(&mut self, key: u64) {
-        if let Ok(entry) = self.0.find_entry(key, |known| *known == key) {
-            entry.remove();
-        }
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    pub(super) fn memory(&self) -> usize {
-        self.0.allocation_size()
-    }
-
-    pub(super) fn sorted(&self) -> Vec<u64> {
-        let mut keys: Vec<u64> = self.0.iter().copied().collect();
-        keys.sort_unstable();
-        keys
     }
 }

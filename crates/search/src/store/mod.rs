@@ -3,6 +3,7 @@
 //! Each store moves to disk what passes its share of the memory. No answer of a store depends on where its data lies.
 
 mod fingerprints;
+mod key_table;
 mod predecessors;
 mod queue;
 mod seen;

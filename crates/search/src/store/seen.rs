@@ -1,8 +1,11 @@
 //! The keys of the states that a search has seen. They are divided into shards, so that workers insert without locks.
 
+use std::hint::black_box;
+use std::num::NonZeroU64;
+
 use base::Result;
 
-use super::fingerprints::FingerprintSet;
+use super::key_table::KeyTable;
 use super::shares::Share;
 use super::sorted_keys::{KEY_BYTES, SortedKeys};
 use crate::stream::{Input, Output};
@@ -11,8 +14,6 @@ use crate::workers::Workers;
 const SHARDS: usize = 64;
 /// For fewer keys, waking the other workers costs more than it saves.
 const FEWEST_KEYS_TO_SHARE: usize = 512;
-/// What a key takes in a table that has just grown.
-const MOST_BYTES_FOR_A_KEY: usize = 21;
 const KEYS_AT_ONCE: usize = 1 << 13;
 
 pub(crate) struct SeenStates {
@@ -23,7 +24,7 @@ pub(crate) struct SeenStates {
 #[derive(Default)]
 #[repr(align(128))]
 struct Shard {
-    recent: FingerprintSet,
+    recent: KeyTable,
     stored: Option<SortedKeys>,
 }
 
@@ -51,8 +52,17 @@ impl Default for SeenStates {
 impl SeenStates {
     #[inline]
     pub fn contains(&self, key: u64) -> Result<bool> {
-        let Shard { recent, stored } = &self.shards[shard_of(key)];
-        if recent.contains(key) { Ok(true) } else { stored.as_ref().map_or(Ok(false), |keys| keys.contains(key)) }
+        let (Shard { recent, stored }, key) = (&self.shards[shard_of(key)], non_zero(key));
+        if recent.contains(key) { Ok(true) } else { stored.as_ref().map_or(Ok(false), |keys| keys.contains(key.get())) }
+    }
+
+    /// Brings into the cache what the lookups of these keys will read.
+    #[inline]
+    pub fn prefetch(&self, keys: &[u64]) {
+        black_box(keys.iter().fold(0, |sum, &key| {
+            let Shard { recent, stored } = &self.shards[shard_of(key)];
+            sum ^ recent.touch(non_zero(key)) ^ stored.as_ref().map_or(0, |keys| keys.touch(key))
+        }));
     }
 
     /// As if the keys were inserted one by one, in order. None was contained before.
@@ -70,8 +80,9 @@ impl SeenStates {
                     kept + usize::from(shard_of(key) >> size.ilog2() == group)
                 });
                 insertions.starts.push(insertions.is_new.len());
-                let insert = |&key: &u64| shards[shard_of(key) & (size - 1)].recent.insert(key);
-                insertions.is_new.extend(own[..kept].iter().map(insert));
+                let own = own[..kept].iter().map(|&key| (shard_of(key) & (size - 1), non_zero(key)));
+                black_box(own.clone().fold(0, |sum, (shard, key)| sum ^ shards[shard].recent.touch(key)));
+                insertions.is_new.extend(own.map(|(shard, key)| shards[shard].recent.insert(key)));
             }
             insertions
         });
@@ -80,17 +91,20 @@ impl SeenStates {
 
     /// Undoes the last [`Self::insert`], given all its keys.
     pub fn remove(&mut self, keys: impl Iterator<Item = u64>) {
-        keys.for_each(|key| self.shards[shard_of(key)].recent.remove(key));
+        keys.for_each(|key| self.shards[shard_of(key)].recent.remove(non_zero(key)));
     }
 
     pub fn disk_bytes(&self) -> u64 {
         self.shards.iter().flat_map(|shard| &shard.stored).map(|keys| keys.len() as u64 * KEY_BYTES as u64).sum()
     }
 
-    /// If the tables have grown too large, merges them with the keys on disk into a new file. A failure loses no key.
+    /// Shrinks the tables that pass their share. If one is too full for that, all are merged with the keys on disk into a
+    /// new file. A failure loses no key.
     pub fn fit(&mut self, share: &Share, workers: &Workers) -> Result<()> {
         let room = share.bytes / SHARDS;
-        if self.shards.iter().all(|shard| shard.recent.memory() <= shard.table_room(room)) {
+        let too_large: Vec<_> = self.shards.iter_mut().filter(|shard| shard.is_too_large(room)).collect();
+        if too_large.iter().all(|shard| KeyTable::memory_for(shard.recent.len()) <= shard.shrunk_size(room)) {
+            workers.map(too_large, |_, shard| shard.recent.resize(shard.shrunk_size(room)));
             return Ok(());
         }
         let (file, mut end) = (share.disk.temporary_file()?, 0);
@@ -105,8 +119,8 @@ impl SeenStates {
             let mut writer = SortedKeys::writer(file.clone(), offset, shard.len(), room / 2);
             shard.each(|key| writer.push(key))?;
             shard.stored = Some(writer.finish()?);
-            if shard.recent.memory() > shard.table_room(room) {
-                shard.recent = FingerprintSet::default();
+            if shard.is_too_large(room) {
+                shard.recent = KeyTable::default();
             }
             shard.recent.clear();
             Ok(())
@@ -132,19 +146,22 @@ impl SeenStates {
 
     /// `count` is the number of keys.
     pub fn restore(input: &mut dyn Input, count: u64, share: Option<&Share>) -> Result<Self> {
-        let too_small = share.filter(|share| count * MOST_BYTES_FOR_A_KEY as u64 > share.bytes as u64);
+        let too_small = share.filter(|share| KeyTable::memory_for(count as usize) > share.bytes);
         let disk = too_small.map(|share| Ok::<_, base::Error>((share.disk.temporary_file()?, share.bytes / SHARDS)));
         let (disk, mut seen, mut offset) = (disk.transpose()?, Self::default(), 0);
         for shard in &mut seen.shards {
             let count = input.number()? as usize;
             let mut writer = disk.clone().map(|(file, room)| SortedKeys::writer(file, offset, count, room / 2));
+            if writer.is_none() {
+                shard.recent.resize(KeyTable::memory_for(count));
+            }
             for first in (0..count).step_by(KEYS_AT_ONCE) {
                 let mut keys = vec![[0; KEY_BYTES]; KEYS_AT_ONCE.min(count - first)];
                 input.read(keys.as_flattened_mut())?;
                 for key in keys.into_iter().map(u64::from_le_bytes) {
                     match &mut writer {
                         Some(writer) => writer.push(key)?,
-                        None => _ = shard.recent.insert(key),
+                        None => _ = shard.recent.insert(non_zero(key)),
                     }
                 }
             }
@@ -162,6 +179,15 @@ impl Shard {
 
     fn table_room(&self, room: usize) -> usize {
         room - self.stored.as_ref().map_or(0, SortedKeys::memory).min(room / 2)
+    }
+
+    fn is_too_large(&self, room: usize) -> bool {
+        self.recent.memory() > self.table_room(room)
+    }
+
+    /// Less than the table may take, since the share varies.
+    fn shrunk_size(&self, room: usize) -> usize {
+        self.table_room(room) / 8 * 7
     }
 
     /// In ascending order.
@@ -192,4 +218,10 @@ impl Insertions {
 #[inline]
 fn shard_of(key: u64) -> usize {
     (key >> 30) as usize % SHARDS
+}
+
+/// Takes 0 for 1, which is no likelier a collision than any other.
+#[inline]
+fn non_zero(key: u64) -> NonZeroU64 {
+    NonZeroU64::new(key).unwrap_or(NonZeroU64::MIN)
 }

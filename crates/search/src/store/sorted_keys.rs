@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use base::{Result, TemporaryFile};
 
+use super::key_table::scaled;
+
 pub(super) const KEY_BYTES: usize = 8;
 const KEYS_AT_ONCE: usize = 1 << 13;
 const FEWEST_KEYS_IN_A_BUCKET: usize = 32;
@@ -51,6 +53,12 @@ impl SortedKeys {
 
     pub fn drop_filter(&mut self) {
         self.filter = Vec::new();
+    }
+
+    /// What a lookup would read first.
+    #[inline]
+    pub fn touch(&self, key: u64) -> u64 {
+        self.filter.get(scaled(key, self.filter.len())).copied().unwrap_or_default()
     }
 
     #[inline]
@@ -115,10 +123,4 @@ impl SortedKeysWriter {
         self.unwritten.clear();
         Ok(())
     }
-}
-
-/// Which of so many equal parts of the range of keys this one lies in.
-#[inline]
-fn scaled(key: u64, parts: usize) -> usize {
-    ((u128::from(key) * parts as u128) >> 64) as usize
 }
