@@ -16,7 +16,7 @@ use crate::trace;
 use crate::workers::{Halt, Strategy, Workers};
 
 const LARGEST_BATCH: usize = 4096;
-const SMALLEST_BATCH: usize = 128;
+const SMALLEST_BATCH: usize = 32;
 /// Batches shrink so that their states take about this much. It is fixed, so that no result depends on the limit.
 const BYTES_IN_A_BATCH: usize = 16 << 20;
 const PIECES_IN_A_BATCH: usize = 128;
@@ -120,8 +120,7 @@ impl<'a, 'w> Levels<'a, 'w> {
         let search = self.search;
         if self.expanded == self.level_end {
             let depth = self.depth + usize::from(self.expanded > 0);
-            let is_too_deep = search.depth == Some(depth) && !search.deadlock;
-            if self.waiting() == 0 || search.is_answered(&self.broken) || is_too_deep {
+            if self.waiting() == 0 || search.is_answered(&self.broken) || !search.expands(depth) {
                 return Ok(false);
             }
             (self.depth, self.level_end) = (depth, self.progress.distinct);
@@ -185,6 +184,9 @@ impl<'a, 'w> Levels<'a, 'w> {
         let insertions = self.seen.insert(&keys, self.workers);
         self.workers.map(pieces[..count].iter_mut().enumerate().collect(), |worker, (position, piece)| {
             piece.check(worker, depth, &self.broken, insertions.of_list(position));
+            if !self.search.expands(depth) {
+                piece.entered.clear();
+            }
         });
         up_to_halt(pieces)
     }
@@ -201,19 +203,19 @@ impl<'a, 'w> Levels<'a, 'w> {
         pieces.into_iter().find_map(|piece| piece.halt).expect("a piece has halted")
     }
 
-    /// Numbers and queues the new states, which lie at `depth`. True if the size of a state was measured.
+    /// Numbers and queues the new states, which lie at `depth`. True if it was time to measure.
     fn enter(&mut self, pieces: Vec<Piece>, depth: usize) -> Result<bool, Halt> {
         let before = self.progress.distinct;
-        let after = before + pieces.iter().map(|piece| piece.entered.len() as u64).sum::<u64>();
+        let after = before + pieces.iter().map(|piece| piece.links.len() as u64).sum::<u64>();
         let period = (before + 1).next_power_of_two().clamp(STATES_AT_FIRST_MEASUREMENT, STATES_BETWEEN_MEASUREMENTS);
         let measures = before / period != after / period;
-        if measures {
+        if measures && self.search.expands(depth) {
             self.queue.sample(pieces.iter().flat_map(|piece| &piece.entered));
         }
         let mut halt = None;
         for piece in pieces {
             self.progress.generated += piece.generated;
-            self.progress.distinct += piece.entered.len() as u64;
+            self.progress.distinct += piece.links.len() as u64;
             self.predecessors.extend(&piece.links);
             self.queue.extend(piece.entered);
             for (check, end) in piece.findings {

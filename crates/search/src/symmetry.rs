@@ -36,7 +36,8 @@ enum Row {
 
 pub struct Orbits {
     group: Arc<Group>,
-    rows: FxHashMap<Value, Row>,
+    /// By fingerprint, since equal values that share no memory are slow to compare.
+    rows: FxHashMap<u64, Row>,
     hashes: Vec<u64>,
 }
 
@@ -97,7 +98,7 @@ impl Orbits {
             self.hashes.clone_from(&self.group.hashes);
             self.rows.clear();
             let rows = (0..).step_by(self.group.order).map(Row::From);
-            self.rows.extend(self.group.moved.iter().cloned().zip(rows));
+            self.rows.extend(self.group.moved.iter().map(Value::fingerprint).zip(rows));
         }
         // A whole state seldom recurs, so its row is not kept.
         match if value.is_scalar() { self.row(value) } else { self.new_row(value) } {
@@ -117,11 +118,11 @@ impl Orbits {
         if matches!(value.kind(), Kind::Bool | Kind::Int | Kind::Str) {
             return Row::Fixed(value.fingerprint());
         }
-        if let Some(&row) = self.rows.get(value) {
+        if let Some(&row) = self.rows.get(&value.fingerprint()) {
             return row;
         }
         let row = self.new_row(value);
-        self.rows.insert(value.clone(), row);
+        self.rows.insert(value.fingerprint(), row);
         row
     }
 

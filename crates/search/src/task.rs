@@ -59,6 +59,11 @@ impl Search {
     pub fn is_answered(&self, broken: &[Check]) -> bool {
         !broken.is_empty() && self.until.iter().all(|check| broken.contains(check))
     }
+
+    /// Whether the successors of a state at this depth are needed.
+    pub(crate) fn expands(&self, depth: usize) -> bool {
+        self.depth != Some(depth) || self.deadlock
+    }
 }
 
 impl Progress {
@@ -71,7 +76,7 @@ impl Progress {
         Ok(Self { distinct, generated, depth, queued: input.number()?, disk_bytes: 0 })
     }
 
-    /// A bound on the chance that two states had one 64-bit key, so that one of them was missed.
+    /// An estimate of the chance that two states had one 64-bit key, so that one of them was missed.
     pub fn collision_probability(&self) -> f64 {
         let (distinct, generated) = (self.distinct as f64, self.generated);
         // Each state that was generated could have met the key of any of those that were kept.

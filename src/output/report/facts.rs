@@ -97,7 +97,7 @@ fn of_run(run: &Run) -> Vec<(&'static str, String)> {
     );
     let collisions = run.collision_probability.filter(|_| run.distinct_states >= Some(STATES_OF_A_LARGE_SEARCH));
     remarks.extend(collisions.map(|chance| {
-        ("collisions", format!("the chance that two states had one fingerprint is at most {chance:.1e}"))
+        ("collisions", format!("the chance that two states had one fingerprint is estimated at {chance:.1e}"))
     }));
     remarks.extend(run.notes.iter().map(|note| ("note", note.clone())));
     remarks

@@ -55,7 +55,7 @@ pub struct Run {
     /// Of an `explore`.
     pub distinct_states: Option<u64>,
     pub search: Option<Searched>,
-    /// A bound on the chance that a complete search on the embedded engine took two states for one.
+    /// An estimate of the chance that a complete search on the embedded engine took two states for one.
     pub collision_probability: Option<f64>,
     /// What becomes warnings once all the variants have run.
     pub untested: Vec<Untested>,
