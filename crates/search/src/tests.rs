@@ -12,9 +12,9 @@ use value::{State, Value};
 
 use crate::*;
 
-const COUNTERS: usize = 5;
-const HIGHEST: i32 = 8;
-const STATES: u64 = 59_049;
+const COUNTERS: usize = 8;
+const HIGHEST: i32 = 3;
+const STATES: u64 = 65_536;
 const MUCH_MEMORY: usize = 4096;
 /// Moves all three stores to disk.
 const LITTLE_MEMORY: usize = 1;
@@ -72,7 +72,7 @@ impl TransitionSystem for Counters {
     fn check_state(&mut self, state: &State, _: usize, _: &[Check], broken: &mut dyn FnMut(Check)) -> Result<()> {
         match state.values().iter().filter_map(Value::as_int).sum() {
             9 => broken(Check::Invariant(0)),
-            40 => broken(Check::Invariant(1)),
+            24 => broken(Check::Invariant(1)),
             _ => {}
         }
         self.evaluate()
@@ -188,7 +188,7 @@ fn in_memory() -> Summary {
 fn the_disk_and_the_workers_change_nothing() {
     let expected = in_memory();
     let lengths: Vec<usize> = expected.4.iter().map(|(_, trace)| trace.len()).collect();
-    assert_eq!((expected.1, lengths), (STATES, vec![10, 41]));
+    assert_eq!((expected.1, lengths), (STATES, vec![10, 25]));
     for workers in [1, 3] {
         let result = search(&BreadthFirst, &machine(u64::MAX, i64::MAX), workers, LITTLE_MEMORY).unwrap();
         assert!(result.progress.disk_bytes > STATES * 8, "{:?}", result.progress);
@@ -201,7 +201,7 @@ fn an_interrupted_search_is_resumed_to_the_same_result() {
     let (saved, mut interruptions) = (Saved::default(), 0);
     let result = loop {
         let (workers, memory) = (1 + interruptions % 2, [LITTLE_MEMORY, LITTLE_MEMORY, MUCH_MEMORY][interruptions % 3]);
-        match search(&Resumable(&saved), &machine(9001, i64::MAX), workers, memory) {
+        match search(&Resumable(&saved), &machine(5000 + 701 * interruptions as u64, i64::MAX), workers, memory) {
             Ok(result) => break result,
             Err(error) => assert!(error.message().starts_with("interrupted") && interruptions < 99, "{error}"),
         }
