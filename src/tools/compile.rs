@@ -30,6 +30,7 @@ impl Checker {
 
     fn compile_plan(&self, witness: &Witness, plan: &Arc<Plan>) -> Result<Compiled> {
         let variant = &plan.variant;
+        plan.refuse_hunt()?;
         let trace = Trace::new(plan, witness.description.title.as_deref())?.model;
         let mut compiled = Compiled { models: vec![(variant.clone(), trace)], missing_seeds: Vec::new() };
         let marks = plan.points.iter().flat_map(|point| &point.marks);

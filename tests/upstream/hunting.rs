@@ -1,1 +1,44 @@
-//! `hunt` and `explore hunt`.
+//! Hunts on real specs.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::{exits_with, in_repository, tlawitness, upstream};
+
+fn hunt(subject: &Path, states: u64) -> Command {
+    let mut command = tlawitness();
+    command.arg("hunt").arg(subject).args(["--workers", "2", "--states", &states.to_string()]);
+    command.arg("--tlc").arg(upstream("RaftFix").join("lib/tla2tools.jar"));
+    for name in ["RaftFix", "CommunityModules", "BookKeeper"] {
+        command.arg("--source").arg(format!("{name}={}", upstream(name).display()));
+    }
+    command
+}
+
+#[test]
+fn the_ccf_bug_is_found_from_init_and_tlc_confirms_it() {
+    let said = exits_with(1, hunt(&in_repository("examples/ccf/hunt.part"), 5_000_000).args(["--engine", "both"]));
+    assert!(said.contains("then original violates LeaderCompletenessInv\nthen fixed holds"), "{said}");
+    assert!(said.contains("start: from Init") && said.contains("embedded and TLC"), "{said}");
+}
+
+#[test]
+fn the_fixed_ccf_spec_has_no_verdict() {
+    let said = exits_with(3, hunt(&in_repository("examples/ccf/joined.part"), 60_000).args(["--variant", "fixed"]));
+    assert!(said.contains("found nothing") && !said.contains("holds"), "{said}");
+}
+
+#[test]
+fn seek_elects_an_etcd_leader_where_breadth_first_search_gives_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = folder.path().join("seek.witness");
+    let model = in_repository("examples/etcd/model.part");
+    let text = format!("include {:?}\nseek state[s1] = Leader within 30\nexpect state[s1] = Leader\n", model.display());
+    std::fs::write(&script, text).unwrap();
+    let mut run = tlawitness();
+    run.arg("run");
+    for name in ["etcd", "CommunityModules"] {
+        run.arg("--source").arg(format!("{name}={}", upstream(name).display()));
+    }
+    exits_with(0, run.arg(script).args(["--engine", "embedded"]));
+}

@@ -5,6 +5,7 @@
 
 mod breadth;
 mod checkpoint;
+pub mod hunt;
 pub mod liveness;
 mod piece;
 mod pool;
@@ -25,6 +26,6 @@ pub use pool::WorkerPool;
 pub use simulation::Simulation;
 pub use stream::{Input, Output};
 pub use symmetry::{Group, Orbits};
-pub use system::{Check, TransitionSystem};
+pub use system::{Check, Nearness, SelectedVisitor, Selection, TransitionSystem};
 pub use task::{Extent, Progress, Search, SearchResult};
 pub use workers::{Strategy, Workers};

@@ -13,6 +13,32 @@ pub enum Check {
     Deadlock,
 }
 
+/// Which alternatives of the next-state relation to follow, and in what order.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    /// One for each alternative. Lower ranks are tried first, and `u32::MAX` never.
+    pub ranks: &'a [u32],
+    /// With a seed, the arguments of an alternative are tried in a shuffled order.
+    pub shuffle: Option<u64>,
+    /// Without a seed, whether the last arguments are tried first.
+    pub is_reversed: bool,
+    /// Whether the argument at a position may have a value.
+    pub may_bind: &'a dyn Fn(usize, &Value) -> bool,
+}
+
+/// Is given an alternative, its arguments and the successor. From then on, only alternatives of a lower rank than the
+/// one that it returns are entered.
+pub type SelectedVisitor<'a> = &'a mut dyn FnMut(usize, &[Value], State) -> u32;
+
+/// How near a state is to breaking an invariant.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Nearness {
+    /// Less is nearer.
+    pub distance: f64,
+    /// A hash of which of its parts are true.
+    pub pattern: u64,
+}
+
 /// Each worker has an instance of its own. `depth` is the number of steps from a start to the first state named.
 pub trait TransitionSystem: Send {
     /// What ends a long evaluation from now on.
@@ -24,6 +50,30 @@ pub trait TransitionSystem: Send {
     /// Marks the atoms of temporal formulas that are true of `state`, and of the steps to all its successors.
     fn label(&mut self, _state: &State, _depth: usize, _successors: &[State], _labels: &mut Labels) -> Result<()> {
         Ok(())
+    }
+
+    /// Into how many alternatives the next-state relation falls.
+    fn alternatives(&self) -> usize {
+        1
+    }
+
+    /// Some of the successors, each with the alternative that leads to it.
+    fn selected_successors(&mut self, state: &State, depth: usize, _: Selection, visit: SelectedVisitor) -> Result<()> {
+        let mut all = Vec::new();
+        self.successors(state, depth, state.fingerprint(), &mut all)?;
+        for successor in all {
+            visit(0, &[], successor);
+        }
+        Ok(())
+    }
+
+    /// For each invariant that has a [`Self::nearness`], the positions of the variables that it reads.
+    fn invariant_variables(&self) -> Vec<Vec<usize>> {
+        Vec::new()
+    }
+
+    fn nearness(&mut self, _invariant: usize, _state: &State, _depth: usize) -> Nearness {
+        Nearness::default()
     }
 
     /// Whether states are told apart by [`Self::view`].

@@ -104,6 +104,11 @@ impl<'a> Workers<'a> {
         if self.count() == 1 { (a(), b()) } else { rayon::join(a, b) }
     }
 
+    /// From now on, only Ctrl-C stops a worker.
+    pub(crate) fn lift_limits(&self) {
+        self.workers.iter().for_each(|worker| worker.lock().lift_limits());
+    }
+
     pub(crate) fn report(&self, progress: Progress) {
         let (mut reports, now) = (self.reports.lock(), self.host.now());
         reports.1 = Some(progress);

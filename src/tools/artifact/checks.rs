@@ -119,6 +119,7 @@ struct Folder<'a, 'b> {
 impl Folder<'_, '_> {
     fn of_run(&mut self, verdict: &Verdict) -> Result<Vec<Check>> {
         let Run { plan, ending, search, .. } = self.run;
+        plan.refuse_hunt()?;
         let trace = Trace::new(plan, verdict.witness.description.title.as_deref())?;
         let add = |folder: &mut Self, model: &Model, claim: String| {
             let check = folder.add(model, claim)?;

@@ -6,6 +6,7 @@ mod counterexample;
 mod coverage;
 mod engines;
 mod explain;
+mod hunt;
 mod lasso;
 mod oracle;
 mod pictures;
@@ -125,6 +126,11 @@ impl Checker {
             coverage::warn(runs, witness.variants.len());
         }
         Ok(Verdict { witness, runs, failures, denies_warnings: self.denies_warnings })
+    }
+
+    /// One variant in the first branch, without what must be checked across variants.
+    pub fn check_variant(&self, witness: &Witness, name: &str) -> Result<Run> {
+        self.run(witness, &witness.routes[0].plan(witness.variant(name)?, witness.checks_deadlock())?)
     }
 
     /// Those of the variants that were asked for, and the rest.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ::search::Progress;
+use ::search::hunt::HuntReport;
 use base::{Error, ErrorKind, Host, counted};
 use parking_lot::Mutex;
 
@@ -39,6 +40,24 @@ impl Meter {
         let line = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
         *self.latest.lock() = Some((progress, line.clone()));
         line
+    }
+
+    pub fn update_hunt(&self, progress: Progress, report: &HuntReport) -> String {
+        let HuntReport { generated, checked_depth, cells, longest_walk, .. } = *report;
+        let started = self.start.lock().get_or_insert((self.host.now(), 0)).0;
+        let rate = generated as f64 / (self.host.now() - started).as_secs_f64().max(0.001);
+        let line = match report.shrunk {
+            Some((before, after)) => format!("shrinking a run of {}, now {after}", counted(before, "step")),
+            None => format!(
+                "{}, {rate:.0} a second, complete to depth {checked_depth}, walks to depth {longest_walk}, {} of state, \
+                 memory {} MiB",
+                counted(generated, "generated state"),
+                counted(cells, "kind"),
+                self.host.memory_used() >> 20
+            ),
+        };
+        *self.latest.lock() = Some((progress, line.clone()));
+        if report.failure.is_some() { format!("past an evaluation error, {line}") } else { line }
     }
 
     pub fn progress(&self) -> Option<Progress> {

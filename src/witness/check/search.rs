@@ -2,6 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
+use ::search::hunt::Hunt;
 use ::search::{Checkpoint, Progress};
 use base::{Error, ErrorKind, Result};
 use eval::Evaluator;
@@ -10,7 +11,7 @@ use value::State;
 use super::coverage::Coverage;
 use super::oracle::{Listener, TlcOptions};
 use super::progress::Meter;
-use super::{Checker, Choice, counterexample, engines, symmetry};
+use super::{Checker, Choice, counterexample, engines, hunt, symmetry};
 use crate::witness::engine::Observer;
 use crate::witness::engine::VariantEngine;
 use crate::witness::plan::{Outcome, ScriptedState, SearchRequest, Witness};
@@ -87,6 +88,9 @@ impl Checker {
         run.judge_search(findings.settled());
         counterexample::tell(run, witness);
         run.notes.extend(worth_of_liveness(run).filter(|_| has_liveness));
+        if let Some((searched, made)) = run.search.as_mut().zip(request.hunt.as_ref()) {
+            searched.hunt = Some(hunt::summary(made.report(), witness, &request, &searched.findings));
+        }
 
         let through = plan.declared.as_ref().and_then(|declared| declared.through);
         let Some(watch) = through.filter(|_| run.failures.is_empty()) else { return Ok(()) };
@@ -153,13 +157,50 @@ fn starts(run: &Run) -> (Vec<State>, Vec<(Fault, Vec<State>)>) {
 
 impl Attempt<'_> {
     /// Leaves among the run's engines those that back the findings.
-    fn make(mut self, run: &mut Run, engine: Option<&mut VariantEngine>) -> Result<Findings> {
+    fn make(self, run: &mut Run, engine: Option<&mut VariantEngine>) -> Result<Findings> {
         let Self { checker, request, .. } = self;
+        if let Some(hunt) = &request.hunt {
+            return self.hunt(hunt, run, engine);
+        }
         let engine = match engine {
             Some(engine) if checker.engines.choice != Choice::Tlc => engine,
             observer => return self.on_tlc(observer),
         };
         let embedded = self.on_embedded(run, engine)?;
+        self.repeat_on_tlc(run, embedded)
+    }
+
+    /// TLC has no such search. It takes the steps that were found, or repeats a search that was complete.
+    fn hunt(self, hunt: &Hunt, run: &mut Run, engine: Option<&mut VariantEngine>) -> Result<Findings> {
+        let Self { checker, witness, request, .. } = self;
+        let found = match engine {
+            Some(engine) => self.on_embedded(run, engine),
+            None => self.on_embedded(run, &mut VariantEngine::new(&request.plan.variant)?),
+        };
+        let failure = hunt::failure(&hunt.report(), witness, request);
+        let found = found.map_err(|error| failure.clone().unwrap_or(error))?;
+        run.warnings.extend(failure);
+        if !run.engines.contains(&Engine::Embedded) {
+            run.engines.insert(0, Engine::Embedded);
+        }
+        if found.extent == Extent::Complete || !run.engines.contains(&Engine::Tlc) {
+            return Attempt { request: &SearchRequest { hunt: None, ..request.clone() }, ..self }
+                .repeat_on_tlc(run, found);
+        }
+        if found.found.is_empty() {
+            keep_only(run, Engine::Embedded, "TLC took the scripted steps, but only the embedded engine can hunt");
+        } else if !checker.confirm_steps(witness, request, &found)? {
+            keep_only(
+                run,
+                Engine::Embedded,
+                "TLC has not confirmed all that the hunt found; put its steps in place of the `explore`",
+            );
+        }
+        Ok(found)
+    }
+
+    fn repeat_on_tlc(mut self, run: &mut Run, embedded: Findings) -> Result<Findings> {
+        let Self { checker, request, .. } = self;
         if !run.engines.contains(&Engine::Tlc) {
             return Ok(embedded);
         }
@@ -269,7 +310,11 @@ struct EmbeddedObserver<'a> {
 
 impl Observer for EmbeddedObserver<'_> {
     fn progress(&self, progress: Progress) {
-        self.attempt.tell(&self.meter.update(progress));
+        let hunt = self.attempt.request.hunt.as_ref();
+        self.attempt.tell(&match hunt {
+            Some(hunt) => self.meter.update_hunt(progress, &hunt.report()),
+            None => self.meter.update(progress),
+        });
     }
 
     fn checkpoint(&self) -> Option<(&dyn Checkpoint, Vec<&AtomicBool>)> {

@@ -40,13 +40,15 @@ impl VariantEngine {
         (search.deadlock, search.depth, search.budget) = (request.deadlock, request.depth, request.budget);
         formulas.first_level = request.steps_before + 1;
         formulas.possibilities = self.possibilities(request)?;
-        formulas.in_order =
+        let needs_order =
             request.walks.is_none() && (!formulas.possibilities.is_empty() || request.depends_on_order()?);
+        formulas.in_order = needs_order && request.hunt.is_none();
         if formulas.in_order && observer.checkpoint().is_some() {
             let error = Error::input("--checkpoint cannot save a search that uses registers or its own statistics");
             return Err(error.at(&variant.span).help("leave out --checkpoint"));
         }
         let strategy: &dyn Strategy = request.walks.as_ref().map_or(&BreadthFirst, |simulation| simulation);
+        let strategy = request.hunt.as_deref().map_or(strategy, |hunt| hunt);
 
         let mut watcher = Watcher { variant, observer, watches: Vec::new() };
         for &(number, watch) in &request.watches {
@@ -62,9 +64,15 @@ impl VariantEngine {
         let strategy = resumable.as_ref().map_or(strategy, |resumable| resumable);
         let safety = SafetySearch { formulas: &formulas, search: &search, faults: &faults, pool, observer: &watcher };
         let randomness = request.walks.map(|walks| Randomness { rng: walks.rng, states: None });
+        let randomness =
+            randomness.or(request.hunt.as_ref().map(|hunt| Randomness { rng: hunt.rng(), states: hunt.states() }));
         let (searched, lassos) = self.search_with_liveness(request, &safety, randomness, |engine, search| {
             engine.search(&formulas, search, strategy, pool, &watcher)
         })?;
+        if needs_order && !formulas.in_order && searched.extent == Extent::Complete {
+            // A hunt has no one order, so its end proves nothing of such a model.
+            return self.explore(&SearchRequest { hunt: None, ..request.clone() }, pool, observer);
+        }
         let fault = |check: Check| faults.iter().find(|(known, _)| *known == check).map(|(_, fault)| *fault);
         let is_clean = searched.extent == Extent::Complete && searched.found.is_empty() && lassos.found.is_empty();
         let after =

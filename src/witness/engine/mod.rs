@@ -5,7 +5,6 @@ mod checkpoint;
 #[cfg(test)]
 mod configured;
 mod explore;
-pub mod hunt;
 mod liveness;
 mod ordered;
 mod postconditions;

@@ -1,12 +1,16 @@
 //! Compiled TLA+ formulas as a transition system, which is what the search strategies take.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
 use ::search::liveness::Labels;
-use ::search::{Check, Checkpoint, Progress, Search, SearchResult, Strategy, TransitionSystem, WorkerPool};
+use ::search::{
+    Check, Checkpoint, Nearness, Progress, Search, SearchResult, SelectedVisitor, Selection, Strategy,
+    TransitionSystem, WorkerPool,
+};
 use base::{Cancellation, Result};
+use eval::actions::{self, Actions};
 use eval::temporal::{Atoms, Mark};
 use eval::{At, Evaluator, Formula, Model};
 use value::{State, Value};
@@ -62,6 +66,9 @@ impl Observer for () {}
 /// One worker's instance.
 struct SpecSystem<'a> {
     formulas: &'a SearchFormulas,
+    /// Those of `next`. Only a hunt needs them.
+    actions: &'a OnceLock<Actions>,
+    variables: usize,
     evaluator: &'a mut Evaluator,
     observer: &'a dyn Observer,
 }
@@ -94,7 +101,8 @@ impl SearchFormulas {
         observer: &dyn Observer,
     ) -> Result<SearchResult> {
         evaluators.resize_with(pool.size(), || Evaluator::new(model));
-        let system = |evaluator| SpecSystem { formulas: self, evaluator, observer };
+        let (actions, variables) = (&OnceLock::new(), model.variables().len());
+        let system = |evaluator| SpecSystem { formulas: self, actions, variables, evaluator, observer };
         let mut systems: Vec<_> = evaluators.iter_mut().map(system).collect();
         let systems = systems.iter_mut().map(|system| system as &mut dyn TransitionSystem).collect();
         let environment = (model.spec().host(), *model.limits());
@@ -102,7 +110,11 @@ impl SearchFormulas {
     }
 }
 
-impl SpecSystem<'_> {
+impl<'a> SpecSystem<'a> {
+    fn actions(&self) -> &'a Actions {
+        self.actions.get_or_init(|| Actions::new(&self.formulas.next, &[]))
+    }
+
     fn at_depth(&mut self, depth: usize) -> Result<&mut Evaluator> {
         self.evaluator.poll()?;
         self.evaluator.set_level(self.formulas.first_level + depth);
@@ -137,6 +149,35 @@ impl TransitionSystem for SpecSystem<'_> {
     fn label(&mut self, state: &State, depth: usize, successors: &[State], labels: &mut Labels) -> Result<()> {
         let atoms = &self.formulas.atoms;
         label(atoms, self.at_depth(depth)?, state, successors, labels)
+    }
+
+    fn alternatives(&self) -> usize {
+        self.actions().alternatives().len()
+    }
+
+    fn selected_successors(
+        &mut self,
+        state: &State,
+        depth: usize,
+        Selection { ranks, shuffle, is_reversed, may_bind }: Selection,
+        visit: SelectedVisitor,
+    ) -> Result<()> {
+        let actions = self.actions();
+        let evaluator = self.at_depth(depth)?;
+        evaluator.set_seed(state.fingerprint());
+        let selection = actions::Selection { ranks, shuffle, is_reversed, may_bind };
+        evaluator.each_selected_successor(actions, At::state(state), selection, visit)
+    }
+
+    fn invariant_variables(&self) -> Vec<Vec<usize>> {
+        let read_by = |invariant: &Formula| (0..self.variables).filter(|&variable| invariant.reads(variable)).collect();
+        self.formulas.invariants.iter().map(read_by).collect()
+    }
+
+    fn nearness(&mut self, invariant: usize, state: &State, depth: usize) -> Nearness {
+        self.evaluator.set_level(self.formulas.first_level + depth);
+        let measured = self.evaluator.nearness_to_false(&self.formulas.invariants[invariant], At::state(state));
+        Nearness { distance: measured.distance, pattern: measured.pattern }
     }
 
     fn has_view(&self) -> bool {

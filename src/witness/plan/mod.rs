@@ -204,6 +204,13 @@ impl Witness {
     }
 }
 
+impl Route {
+    /// For one variant. The route has no `seek` left in it.
+    pub fn plan(&self, variant: &Arc<Variant>, checks_deadlock: bool) -> Result<Arc<Plan>> {
+        Planner::new(variant).plan(self, checks_deadlock).map(Arc::new)
+    }
+}
+
 /// A seed's name is that of its module, so it names one place in each variant.
 fn check_seeds(plans: &[Arc<Plan>]) -> Result<()> {
     let mut seeds = FxHashMap::default();

@@ -1,8 +1,10 @@
 //! An `explore` as both engines take it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use ::search::Simulation;
+use ::search::hunt::Hunt;
 use base::{Error, Result};
 use tla::{CallSite, Config};
 use value::State;
@@ -22,6 +24,8 @@ pub struct SearchRequest<'a> {
     pub steps_before: usize,
     pub budget: Option<Duration>,
     pub walks: Option<Simulation>,
+    /// Only the embedded engine can make one.
+    pub hunt: Option<Arc<Hunt>>,
     /// The checks that must all be found broken before the search stops. With none, it stops at any fault.
     pub wanted: Vec<usize>,
     /// The checks that a start is known to break.
@@ -66,6 +70,7 @@ impl<'a> SearchRequest<'a> {
             postconditions: plan.postconditions(),
             budget: settings.budget,
             walks: simulation(settings),
+            hunt: settings.is_hunt().then(|| Arc::new(Hunt::new(settings.rng.unwrap_or(USUAL_RNG), settings.states))),
             wanted: plan
                 .declared
                 .iter()
@@ -87,7 +92,16 @@ impl<'a> SearchRequest<'a> {
         let others = other_actions(&self.plan.variant, &action.text);
         let filter = Code::lines([code!["IF ", action.term.code], code!["THEN ", others], code!["ELSE TRUE"]]);
         let (wanted, watches, postconditions) = Default::default();
-        Self { walks: None, wanted, deadlock: false, filter: Some(filter), watches, postconditions, ..self.clone() }
+        Self {
+            walks: None,
+            hunt: None,
+            wanted,
+            deadlock: false,
+            filter: Some(filter),
+            watches,
+            postconditions,
+            ..self.clone()
+        }
     }
 
     /// The cfg, if this is the very search that plain TLC makes on it.
@@ -136,6 +150,14 @@ impl Plan {
     pub fn postconditions(&self) -> Vec<usize> {
         let checks = &self.variant.checks;
         (0..checks.len()).filter(|&check| checks[check].after_search.is_some()).collect()
+    }
+
+    /// For what leaves the search to plain TLC, which has no such search.
+    pub fn refuse_hunt(&self) -> Result<()> {
+        let is_hunt = self.search().is_some_and(|(settings, _)| settings.is_hunt());
+        let Some(place) = self.points[self.last()].place.as_ref().filter(|_| is_hunt) else { return Ok(()) };
+        let error = Error::input("TLC cannot hunt, so this has no module for TLC alone").at(&place.span);
+        Err(error.help("put the steps that `tlawitness run` prints in place of the `explore`"))
     }
 
     /// Refuses a search that could not do what the cfg or the script asks of it.

@@ -276,6 +276,10 @@ impl Outcome {
 }
 
 impl Explore {
+    pub fn is_hunt(&self) -> bool {
+        self.kind == SearchKind::Hunt
+    }
+
     pub fn is_simulation(&self) -> bool {
         self.kind == SearchKind::Simulation
     }

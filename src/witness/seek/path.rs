@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use ::search::{BreadthFirst, Extent, Progress, Search, SearchResult, WorkerPool};
+use ::search::hunt::Hunt;
+use ::search::{Extent, Progress, Search, SearchResult, WorkerPool};
 use base::{Error, ErrorKind, Result, Span, counted};
 use eval::{At, Formula};
 use value::State;
@@ -130,7 +131,7 @@ impl Stepper {
     }
 
     fn run(&mut self, formulas: &SearchFormulas, search: &Search, reporter: &Reporter) -> Result<SearchResult> {
-        let searched = self.engine.search(formulas, search, &BreadthFirst, reporter.0.pool, reporter)?;
+        let searched = self.engine.search(formulas, search, &Hunt::as_fallback(), reporter.0.pool, reporter)?;
         if searched.extent == Extent::Budget {
             let message = format!("this `seek` was given up after {}", counted(searched.progress.distinct, "state"));
             return Err(Error::no_verdict(message).at(reporter.1).help("`tlawitness fill` searches to the end"));

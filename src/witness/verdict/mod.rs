@@ -19,7 +19,7 @@ use base::{Error, ErrorKind, Name, Result, Span, Status};
 pub use ending::Ending;
 use eval::Reason;
 pub use evidence::check_evidence;
-pub use search::{Searched, check_search_agreement};
+pub use search::{Hunted, Searched, check_search_agreement};
 pub use seed::SeedComparison;
 pub use sketch::{Arrow, Cell, Row, Sketch};
 pub use story::{Moment, Story, Taken};

@@ -1,5 +1,6 @@
 //! What an `explore` found, against what is declared and required of it.
 
+use ::search::hunt::HuntReport;
 use base::{Error, ErrorKind, Result, counted};
 
 use super::{Ending, Failure, Run, Story, assertions};
@@ -12,6 +13,14 @@ pub struct Searched {
     pub findings: Findings,
     /// For each run that breaks something or deadlocks, the lines that would take the place of the `explore`.
     pub counterexamples: Vec<Vec<String>>,
+    pub hunt: Option<Hunted>,
+}
+
+/// What a hunt covered.
+pub struct Hunted {
+    pub report: HuntReport,
+    /// After a miss, the invariant that it came nearest to breaking, and the lines that lead there.
+    pub nearest: Option<(usize, Vec<String>)>,
 }
 
 /// Whether the outcome is the search's to settle. With no steps before it, the initial states lie inside it.
@@ -69,7 +78,7 @@ impl Run {
             let unmet = requirements(&plan).iter().filter_map(|mark| shortfall(&plan, mark, &findings));
             self.failures.extend(unmet.map(Failure::from));
         }
-        self.search = Some(Searched { findings, counterexamples: Vec::new() });
+        self.search = Some(Searched { findings, counterexamples: Vec::new(), hunt: None });
     }
 
     fn mismatch(&mut self, findings: &Findings) -> Option<Error> {

@@ -51,6 +51,8 @@ pub struct Selection<'a> {
     pub ranks: &'a [u32],
     /// With a seed, each `\E` takes its members in a shuffled order.
     pub shuffle: Option<u64>,
+    /// Without a seed, whether each `\E` starts with its last member.
+    pub is_reversed: bool,
     /// Whether an `\E` may bind a value, given how many values are bound outside it.
     pub may_bind: &'a dyn Fn(usize, &Value) -> bool,
 }
@@ -82,7 +84,7 @@ impl Evaluator {
         visit: &mut dyn FnMut(&[ActionCall], State) -> ControlFlow<()>,
     ) -> Result<()> {
         let ranks = vec![0; actions.alternatives.len()];
-        let selection = Selection { ranks: &ranks, shuffle: None, may_bind: &|_, _| true };
+        let selection = Selection { ranks: &ranks, shuffle: None, is_reversed: false, may_bind: &|_, _| true };
         let mut found = |found: Found| if visit(&found.calls(), found.state).is_break() { 0 } else { u32::MAX };
         self.run(at, |context, env| Traversal::run(context, env, actions, selection, true, &mut found))
     }

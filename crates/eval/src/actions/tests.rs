@@ -55,7 +55,8 @@ fn labelled_successors_are_the_plain_ones_and_a_selection_takes_some() {
     let names: Vec<_> = actions.alternatives().iter().map(|alternative| alternative.span.text()).collect();
     assert_eq!(names, ["Add(i, j)", "Own(k)", "Own(k)", "Own(k)"]);
     let may_bind = |_, value: &Value| *value != Value::int(2);
-    let selection = Selection { ranks: &[0, u32::MAX, 1, 1], shuffle: Some(1), may_bind: &may_bind };
+    let selection =
+        Selection { ranks: &[0, u32::MAX, 1, 1], shuffle: Some(1), is_reversed: false, may_bind: &may_bind };
     let mut taken = Vec::new();
     let mut visit = |alternative, bound: &[Value], _| {
         taken.push((alternative, bound.to_vec()));

@@ -62,12 +62,7 @@ impl Traversal<'_> {
         let traversal = Traversal { generator, selection, keeps_calls, limit, numbers, bound, alternative, calls };
         let visit = RefCell::new(visit);
         let found = || {
-            let state = target.state().ok_or_else(|| {
-                let unassigned =
-                    target.unassigned().map(|variable| format!("`{}`", context.model.variables()[variable]));
-                next.error(format!("this gives no value to {}", unassigned.collect::<Vec<_>>().join(", ")))
-                    .help("an action must say what becomes of every variable, if only with UNCHANGED")
-            })?;
+            let state = traversal.generator.finished(next)?;
             let (bound, calls) = (traversal.bound.borrow(), traversal.calls.borrow());
             let found = Found { alternative: traversal.alternative.get(), bound: &bound, state, calls: &calls };
             traversal.limit.set(visit.borrow_mut()(found));
@@ -180,7 +175,7 @@ impl Traversal<'_> {
     /// The first position and the stride with which to run through a set of this size.
     fn order(&self, size: u64) -> (u64, u64) {
         if self.selection.shuffle.is_none() || size < 2 {
-            return (0, 1);
+            return if self.selection.is_reversed && size > 1 { (size - 1, size - 1) } else { (0, 1) };
         }
         self.numbers.set(self.numbers.get().wrapping_add(0x9e37_79b9_7f4a_7c15));
         let number = mix(self.numbers.get());

@@ -1,1 +1,0 @@
-//! A hunt on the embedded engine.
