@@ -26,6 +26,7 @@ mod scale;
 mod search_scripts;
 mod seeds;
 mod semantics;
+mod snapshots;
 mod standalone;
 mod steps;
 mod suites;

@@ -108,3 +108,16 @@ pub fn unknown(what: &str, name: &str, span: &Span, spec: &Spec) -> Error {
     let help = nearest.unwrap_or("the spec must have it, not as LOCAL, or the script must `define` it".into());
     Error::input(format!("there is no {what} `{name}`")).at(span).help(help)
 }
+
+/// A cfg makes a model value of any new name, so users expect a script to do so too.
+pub(super) fn suggest_values(error: Error) -> Error {
+    let Some(span) = error.labels().first().map(|label| &label.span) else { return error };
+    let is_in_script = span.file.path.extension().is_none_or(|ending| ending != "tla" && ending != "cfg");
+    let is_applied = span.file.text[span.range().end..].starts_with(['(', '[', '.', '!']);
+    if !is_in_script || is_applied || error.message() != format!("unknown name `{}`", span.text()) {
+        return error;
+    }
+    let hint = error.hint().map_or(String::new(), |hint| format!("{hint}\n"));
+    let help = format!("{hint}if it is a model value, declare it with `values {}`", span.text());
+    error.help(help)
+}

@@ -86,7 +86,7 @@ impl LoadOptions {
 
 impl Witness {
     pub fn load(script: Script, load_options: &LoadOptions) -> Result<Self> {
-        Self::load_as(script, load_options, false)
+        Self::load_as(script, load_options, false).map_err(bindings::suggest_values)
     }
 
     /// See [`Variant::is_model_check`].
@@ -132,7 +132,7 @@ impl Witness {
         for route in &self.routes {
             let each: Vec<_> = planners.par_iter_mut().map(|planner| planner.plan(route, checks_deadlock)).collect();
             for plan in each {
-                plans.push(Arc::new(plan?));
+                plans.push(Arc::new(plan.map_err(bindings::suggest_values)?));
             }
         }
         check_seeds(&plans)?;

@@ -182,7 +182,7 @@ fn troubles(verdict: &Verdict, detail: Detail) -> String {
     let warnings: indexmap::IndexSet<String> =
         verdict.runs.iter().flat_map(|run| &run.warnings).map(|warning| warning.render_as("warning")).collect();
     text.extend(warnings.into_iter().map(|warning| format!("\n{warning}")));
-    let mut explained = indexmap::IndexSet::new();
+    let (mut explained, mut endings) = (indexmap::IndexSet::new(), indexmap::IndexSet::new());
     for run in verdict.runs.iter().filter(|run| !run.failures.is_empty()) {
         for failure in &run.failures {
             let (is_first, names) = sharers(verdict, run, failure);
@@ -190,6 +190,13 @@ fn troubles(verdict: &Verdict, detail: Detail) -> String {
                 continue;
             }
             let told = failure.what.render_as("failure");
+            // Variants that end alike differ only in what was declared of them, which the first line says.
+            let ending = run.ending.sentence(&run.plan);
+            let unnamed = (run.ending.place.as_ref().map(|place| place.id), ending.replacen(&run.plan.name(), "", 1));
+            if failure.what.message().starts_with(&ending) && !endings.insert(unnamed) {
+                text += &format!("\n{}\n", told.lines().next().unwrap_or_default());
+                continue;
+            }
             text += &format!("\n{}", told.replacen(&format!("`{}`", run.plan.name()), &names, 1));
             text.extend(failure.reason.iter().map(|reason| reason_text(reason, detail)));
             text.extend(failure.story.iter().map(|story| story::of_failure(&run.plan.variant, story, detail)));
