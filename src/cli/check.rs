@@ -90,7 +90,7 @@ fn check_all(arguments: &Arguments, limits: Limits) -> Result<(Checker, Vec<Resu
         denies_warnings: arguments.deny_warnings || project.defaults.deny_warnings,
         ..arguments.engines.checker_in(&project, limits)?
     };
-    let (table, named) = (ModelTable::of(&project), arguments.named(&project)?);
+    let (table, named) = (ModelTable::of(&project), arguments.named(&project, &limits)?);
     if let Some(path) = arguments.output.as_ref().filter(|path| !is_standard_output(path)) {
         let is_input = |(config, spec): &Named| {
             [Some(config), spec.as_ref()].into_iter().flatten().any(|input| files::real(input) == files::real(path))
@@ -153,7 +153,7 @@ fn record(table: &ModelTable, models: &[Result<ModelFiles>], all: &mut [Checked]
 }
 
 impl Arguments {
-    fn named(&self, project: &Project) -> Result<Vec<Named>> {
+    fn named(&self, project: &Project, limits: &Limits) -> Result<Vec<Named>> {
         let mut named: Vec<Named> = Vec::new();
         for path in &self.paths {
             match path.extension().and_then(|ending| ending.to_str()) {
@@ -169,7 +169,7 @@ impl Arguments {
                     return Err(error.help(format!("use `tlawitness run {}`", path.display())));
                 }
                 _ => named.push((
-                    ModelFiles::new(path, self.model.config.as_deref()).config,
+                    self.model.config.clone().unwrap_or_else(|| models::config_of(path, limits)),
                     Some(path.with_extension("tla")),
                 )),
             }

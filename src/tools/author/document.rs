@@ -20,8 +20,7 @@ pub struct Document {
 
 impl Document {
     pub fn read(path: &Path, limits: &Limits, force: bool) -> Result<Self> {
-        // Refuses what is too large, or is not text.
-        crate::host::files::read(path, limits)?;
+        files::read(path, limits)?.check_rewritable()?;
         let saved = on_disk(path)?;
         Ok(Self { file: SourceFile::new(path, &saved), saved, limits: *limits, force })
     }

@@ -5,7 +5,9 @@ mod witness;
 
 use std::path::{Path, PathBuf};
 
-use base::{Error, Result, folder_of};
+use base::{Error, Limits, Result, folder_of};
+use tla::Config;
+use crate::host::files;
 pub use table::ModelTable;
 pub use witness::{script_heading, witness_text};
 
@@ -22,4 +24,11 @@ pub fn module_of(config: &Path) -> Result<PathBuf> {
         let help = format!("name the module with `tlawitness check Spec.tla --config {} --record`", config.display());
         Error::input(format!("cannot tell which module {} belongs to", config.display())).help(help)
     })
+}
+
+/// The cfg that has the module's name, or else the module's own file if that has a `CONFIG` section.
+pub fn config_of(module: &Path, limits: &Limits) -> PathBuf {
+    let (module, config) = (module.with_extension("tla"), module.with_extension("cfg"));
+    let has_section = || files::read(&module, limits).and_then(|file| Config::section_of(&file)).is_ok();
+    if !config.exists() && has_section() { module } else { config }
 }

@@ -29,7 +29,7 @@ impl Context<'_> {
         let (config_init, config_next) =
             if init.is_some() && next.is_some() { (None, None) } else { self.configured()? };
         if self.is_model_check
-            && self.config.specification.is_none()
+            && (self.config.specification.is_none() || self.spec.variables().is_empty())
             && (config_init.is_none() || config_next.is_none())
         {
             return self.no_behaviour();
@@ -81,6 +81,10 @@ impl Context<'_> {
         if parts.quantified {
             let error = Error::input(r"this specification has a `[][A]_v` under a `\A`, which TLC cannot take");
             return Err(error.at(span).help("move the quantifier into the action"));
+        }
+        if parts.initial.iter().any(|part| part.text == "FALSE") {
+            let error = Error::input("this specification has the conjunct FALSE, so it allows no behaviour");
+            return Err(error.at(span).help("remove that conjunct"));
         }
         let all = |texts: Vec<&String>| {
             (!texts.is_empty()).then(|| Code::all(texts.iter().map(|text| code![text])).written_at(span))

@@ -109,3 +109,9 @@ fn a_folder_has_shards_junit_and_changed() {
     project.write("specs/C.cfg", "SPECIFICATION Spec INVARIANT Sane BelowThree CHECK_DEADLOCK FALSE");
     assert_eq!(cases("--changed HEAD"), (1, 1));
 }
+
+#[test]
+fn without_a_cfg_a_config_section_of_the_module_is_used() {
+    let text = module("M", COUNTER) + "---- CONFIG M ----\nSPECIFICATION Spec INVARIANT Low\n====\n";
+    assert_eq!(check(&Project::toy().with("M.tla", text), "--engine embedded", 1)["violated"][0], "Low");
+}

@@ -38,6 +38,12 @@ fn a_conjunct_of_the_specification_that_is_not_understood_is_an_error() {
     }
 }
 
+#[test]
+fn a_specification_that_is_false_is_an_error() {
+    let project = model(&format!("{COUNTER}\nOdd == Spec /\\ FALSE"), "SPECIFICATION Odd");
+    assert!(exits_with(2, &mut project.command("check M.tla")).contains("allows no behaviour"));
+}
+
 const HIDDEN: &str = "VARIABLES shown, hidden, feed\nInit == shown = 0 /\\ hidden = 0 /\\ feed = 0\n\
     Next == shown' = 1 - shown /\\ hidden' = feed /\\ feed' = (feed + 1) % 5\nView == shown\nTrue == shown < 2";
 

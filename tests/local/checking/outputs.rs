@@ -48,3 +48,14 @@ fn a_second_compile_keeps_an_edited_module() {
     assert!(exits_with(2, &mut project.command("compile w.witness -o out")).contains("MCtrace_main.tla"));
     assert_eq!(project.read("out/MCtrace_main.tla"), edited);
 }
+
+#[test]
+fn a_script_with_a_bad_byte_in_a_comment_runs_and_is_not_rewritten() {
+    let saved = b"spec M\ninvariant Low\n\n\n\n\nUp \\* caf\xe9\n";
+    let project = model(COUNTER, "").with("w.witness", saved);
+    exits_with(0, &mut project.command("run w.witness --engine embedded"));
+    for command in ["fmt", "shrink", "fill"] {
+        assert!(exits_with(2, &mut project.command(&format!("{command} w.witness"))).contains("w.witness:7"));
+    }
+    assert_eq!(std::fs::read(project.path("w.witness")).unwrap(), saved);
+}
