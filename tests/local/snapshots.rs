@@ -28,7 +28,11 @@ fn a_pass_in_full() {
 
 #[test]
 fn a_failure_that_the_variants_share_is_told_once_with_the_missing_step() {
-    assert_snapshot!(run(&format!("{VARIANTS}\nInc\nDrop(a)\nAdd(2)\nInc\nthen original violates Small\nthen fixed blocks"), "", 1));
+    assert_snapshot!(run(
+        &format!("{VARIANTS}\nInc\nDrop(a)\nAdd(2)\nInc\nthen original violates Small\nthen fixed blocks"),
+        "",
+        1
+    ));
 }
 
 #[test]
@@ -38,7 +42,15 @@ fn a_step_after_a_loop_has_one_number() {
 
 #[test]
 fn messages_name_the_cause() {
-    let scripts = ["Take(s5)", "Tkae(a)", "Take(a, b)", "invariant Smal\nInc", "Inc\nthen violates", "repeat 2\n  Inc", "define S == INSTANCE SequencesExt\nInc"];
+    let scripts = [
+        "Take(s5)",
+        "Tkae(a)",
+        "Take(a, b)",
+        "invariant Smal\nInc",
+        "Inc\nthen violates",
+        "repeat 2\n  Inc",
+        "define S == INSTANCE SequencesExt\nInc",
+    ];
     assert_snapshot!(scripts.map(|lines| run(lines, "", 2)).join("\n"));
 }
 

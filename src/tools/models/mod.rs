@@ -6,10 +6,11 @@ mod witness;
 use std::path::{Path, PathBuf};
 
 use base::{Error, Limits, Result, folder_of};
-use tla::Config;
-use crate::host::files;
 pub use table::ModelTable;
+use tla::Config;
 pub use witness::{script_heading, witness_text};
+
+use crate::host::files;
 
 /// The module of a cfg: the one with its name, else the one with the longest name that starts its name, else the
 /// only one in its folder.

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use base::{Error, Limits, Name, Result, Span, did_you_mean};
-use tla::{Binary, Binding, CallSite, Config, Expr, ExprKind, Level, Spec, Word};
+use tla::{Binary, Binding, CallSite, Config, Expr, ExprKind, Spec, Word};
 use value::Value;
 
 use super::bindings::{self, Replaced};
