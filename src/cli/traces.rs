@@ -25,6 +25,9 @@ pub struct ModelArguments {
     /// Invariants to check, beyond the cfg's
     #[arg(long = "invariant", alias = "inv", value_name = "A,B", value_delimiter = ',', help_heading = "Declarations")]
     invariants: Vec<String>,
+    /// Properties to check, beyond the cfg's
+    #[arg(long = "property", value_name = "A,B", value_delimiter = ',', help_heading = "Declarations")]
+    properties: Vec<String>,
     /// The initial predicate [default: the cfg's, else Init]
     #[arg(long, value_name = "EXPR", help_heading = "Declarations")]
     init: Option<String>,
@@ -54,9 +57,9 @@ pub struct LogArguments {
 }
 
 impl From<ModelArguments> for NamedModel {
-    fn from(ModelArguments { spec, files, values, constants, invariants, init, next }: ModelArguments) -> Self {
+    fn from(ModelArguments { spec, files, values, constants, invariants, properties, init, next }: ModelArguments) -> Self {
         let ModelOptions { config, no_deadlock, env } = files;
-        Self { spec, config, ignores_deadlock: no_deadlock, env, values, constants, invariants, init, next }
+        Self { spec, config, ignores_deadlock: no_deadlock, env, values, constants, invariants, properties, init, next }
     }
 }
 

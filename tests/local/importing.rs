@@ -79,14 +79,34 @@ fn console_and_tool_output_give_one_script() {
 }
 
 #[test]
-fn a_lasso_is_imported_up_to_its_loop() {
-    let folder =
-        Folder::with(&[("Live.cfg", "SPECIFICATION Spec CONSTANTS Nodes = {n1, n2} Limit = 5 PROPERTY Rises")]);
+fn a_lasso_becomes_a_loop_that_violates_its_property() {
+    let config = |property: &str| format!("SPECIFICATION Spec CONSTANTS Nodes = {{n1, n2}} Limit = 5 {property}");
+    let folder = Folder::with(&[("Live.cfg", &config("PROPERTY Rises")), ("Safe.cfg", &config(""))]);
     let output = folder.tlc(&["-config", "Live", "Queue"]);
-    let (said, script) = folder.import(0, &output, "--spec Queue.tla --config Live.cfg");
-    assert!(said.contains("lasso") && script.contains("lasso"), "{said}");
-    assert_eq!(steps(&script).len(), output.matches("\nState ").count(), "{output}{script}");
-    assert!(script.ends_with("then holds\n"));
+    let (_, script) = folder.import(0, &output, "--spec Queue.tla --config Live.cfg");
+    assert!(script.contains("\nforever\n  ") && script.ends_with("end\nthen violates Rises\n"), "{output}{script}");
+    assert!(!script.contains("unchecked"), "{script}");
+    assert!(folder.import(2, &output, "--spec Queue.tla --config Safe.cfg").0.contains("--property"));
+    assert_eq!(steps(&folder.import(0, &output, "--spec Queue.tla --config Safe.cfg --property Rises").1), steps(&script));
+
+    std::fs::write(folder.path("out/lasso.witness"), &script).unwrap();
+    for format in ["itf", "tlc-json"] {
+        let export = tlawitness().args(["export", "-f", format]).arg(folder.path("out/lasso.witness")).output().unwrap();
+        let (_, again) = folder.import(0, &String::from_utf8(export.stdout).unwrap(), "--spec Queue.tla --config Live.cfg");
+        assert_eq!(steps(&again), steps(&script), "{format}");
+    }
+}
+
+#[test]
+fn stuttering_is_an_empty_loop_and_is_refused_where_it_is_unfair() {
+    let spec = "---- MODULE S ----\nVARIABLE x\nInit == x = 0\nNext == x = 0 /\\ x' = 1\nFair == Init /\\ [][Next]_x /\\ WF_x(Next)\n\
+        Done == <>(x = 1)\nMixed == Done /\\ [](x = 0)\n====\n";
+    let folder = Folder::with(&[("S.tla", spec), ("S.cfg", "INIT Init NEXT Next PROPERTY Done"), ("Fair.cfg", "SPECIFICATION Fair PROPERTY Done")]);
+    let trace = "Error: Temporal properties were violated.\nState 1: <Initial predicate>\nx = 0\n\nState 2: Stuttering\n";
+    assert_eq!(steps(&folder.import(0, trace, "--spec S.tla").1), ["forever", "end", "then violates Done"]);
+    assert!(folder.import(1, trace, "--spec S.tla --config Fair.cfg").0.contains("violates a temporal property"));
+    let (_, script) = folder.import(0, r#"{"action": "Next"}"#, "--spec S.tla --property Mixed");
+    assert_eq!(steps(&script)[..2], ["Next", "then violates Mixed"]);
 }
 
 #[test]
@@ -126,10 +146,10 @@ fn itf_is_read_in_the_spellings_of_apalache_and_quint() {
 
     let quint = r##"{"vars": ["m::x", "m::by", "mbt::actionTaken"], "states": [
         {"m::x": 1, "m::by": {"#set": []}, "mbt::actionTaken": "init"},
-        {"m::x": 2, "m::by": {"#set": ["p"]}, "mbt::actionTaken": "add"}], "loop": 1}"##;
+        {"m::x": 2, "m::by": {"#set": ["p"]}, "mbt::actionTaken": "add"}]}"##;
     let (said, script) = folder.import(0, quint, r#"--spec Count.tla --const Who={"p"}"#);
     assert_eq!(steps(&script), [r#"Add("p")"#, "then holds"]);
-    assert!(said.contains("goes back to its state 2") && !said.contains("mbt"), "{said}");
+    assert!(!said.contains("mbt"), "{said}");
 }
 
 const LOG: &str = r#"{"action": "Approve", "args": ["atm"], "time": 1}

@@ -20,6 +20,8 @@ struct Document<'a, States> {
     meta: Json,
     vars: &'a [Name],
     states: States,
+    #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
+    loop_start: Option<usize>,
     actions: Vec<Json>,
     refused: Vec<Json>,
 }
@@ -49,6 +51,7 @@ pub fn write(scenario: &Scenario, title: &str, out: &mut dyn Write) -> Result<()
         meta: meta(scenario, title, &columns),
         vars: &run.plan.variant.variables(),
         states: Streamed(states),
+        loop_start: run.story.loop_start,
         actions: scenario.calls.iter().enumerate().map(|(index, call)| from_state(index, call)).collect(),
         refused: scenario.refused.iter().map(|each| from_state(each.after, &each.call)).collect(),
     };

@@ -92,7 +92,9 @@ impl Export<'_> {
             Format::Shiviz if !refused.is_empty() => vec!["a refused step is no event, so it is left out".into()],
             _ => Vec::new(),
         };
-        notes.iter().cloned().chain(gaps.iter().map(|gap| format!("left out: {gap}"))).chain(own).collect()
+        let has_no_loop = matches!(self.format, Format::Shiviz | Format::Ndjson);
+        let once = self.scenario.loop_note().filter(|_| has_no_loop);
+        notes.iter().cloned().chain(once).chain(gaps.iter().map(|gap| format!("left out: {gap}"))).chain(own).collect()
     }
 }
 

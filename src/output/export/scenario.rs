@@ -5,7 +5,7 @@ use eval::At;
 use value::{State, Value};
 
 use crate::witness::engine::{ActionCall, VariantEngine};
-use crate::witness::plan::{MarkKind, Step};
+use crate::witness::plan::{MarkKind, Step, Transition};
 use crate::witness::verdict::Run;
 
 pub struct Scenario<'a> {
@@ -61,6 +61,11 @@ impl<'a> Scenario<'a> {
         &self.run.story.moments[steps].state
     }
 
+    /// For a use that has no way to repeat steps for ever.
+    pub fn loop_note(&self) -> Option<String> {
+        self.run.story.loop_start.map(|start| format!("the loop after step {start} is taken once"))
+    }
+
     pub fn refused_after(&self, steps: usize) -> &[RefusedCall] {
         let end = |steps: usize| self.refused.partition_point(|each| each.after < steps);
         &self.refused[end(steps)..end(steps + 1)]
@@ -101,14 +106,17 @@ fn refused_steps(run: &Run) -> Vec<(usize, &Step, &Span)> {
         moments.get(visit.steps).is_some_and(|moment| moment.state == visit.state)
     };
     let end = run.ending.nodes.iter().copied().find(is_in_story).or(run.ending.node());
-    let mut steps = Vec::new();
-    for node in end.map_or_else(Vec::new, |end| run.graph.path_to(end)) {
-        let visit = run.graph.visit(node);
-        for mark in run.plan.points[visit.point].marks.iter().filter(|_| visit.steps < moments.len()) {
+    let lasso = run.graph.loop_record.as_ref().and_then(|record| record.lasso());
+    let path = || end.map_or_else(Vec::new, |end| run.graph.path_to(end));
+    let (mut steps, mut taken) = (Vec::new(), 0);
+    for node in lasso.map_or_else(path, |lasso| [&lasso.prefix[..], &lasso.cycle].concat()) {
+        let point = &run.plan.points[run.graph.visit(node).point];
+        for mark in point.marks.iter().filter(|_| taken < moments.len()) {
             if let MarkKind::Cannot(step, _) = &mark.kind {
-                steps.push((visit.steps, &**step, mark.place.outermost()));
+                steps.push((taken, &**step, mark.place.outermost()));
             }
         }
+        taken += usize::from(matches!(point.transition, Transition::Step { .. }));
     }
     let blocked = run.blocked_step().zip(run.ending.place.as_ref());
     steps.extend(blocked.map(|(step, place)| (moments.len() - 1, &**step, place.outermost())));

@@ -12,12 +12,16 @@ use crate::witness::plan::Variant;
 pub fn write(scenario: &Scenario, out: &mut dyn Write) -> Result<()> {
     let variant = &scenario.run.plan.variant;
     let variables = variant.variables();
-    let state = |steps: usize| (steps + 1, PlainState(&variables, scenario.state(steps)));
+    // The last edge of a lasso goes back to an earlier number, or to its own if the run stutters.
+    let (end, loop_start) = (scenario.calls.len(), scenario.run.story.loop_start);
+    let earlier = |steps: usize| loop_start.filter(|_| steps == end).unwrap_or(steps);
+    let state = |steps: usize| (earlier(steps) + 1, PlainState(&variables, scenario.state(steps)));
     let calls = scenario.calls.iter().enumerate();
-    let edges =
-        calls.map(|(steps, call)| (state(steps), action(variant, &call.action, &call.arguments), state(steps + 1)));
+    let edges = calls.map(|(steps, call)| (state(steps), action(variant, &call.action, &call.arguments), state(steps + 1)));
+    let edges = edges.chain((loop_start == Some(end)).then(|| (state(end), json!({"name": "Stuttering"}), state(end))));
+    let states = (0..=end).filter(|&steps| earlier(steps) == steps).map(state);
     let refused =
-        scenario.refused.iter().map(|each| (each.after + 1, action(variant, &each.call.action, &each.call.arguments)));
+        scenario.refused.iter().map(|each| (earlier(each.after) + 1, action(variant, &each.call.action, &each.call.arguments)));
     write!(
         out,
         r#"{{"vars":{},"refused":{},"counterexample":{{"action":"#,
@@ -26,7 +30,7 @@ pub fn write(scenario: &Scenario, out: &mut dyn Write) -> Result<()> {
     )?;
     serde_json::to_writer(&mut *out, &Streamed(edges))?;
     write!(out, r#","state":"#)?;
-    serde_json::to_writer(&mut *out, &Streamed((0..=scenario.calls.len()).map(state)))?;
+    serde_json::to_writer(&mut *out, &Streamed(states))?;
     writeln!(out, "}}}}")
 }
 

@@ -46,7 +46,7 @@ fn compare(run: &Run, command: &DriverCommand, details: &mut Json, notes: &mut V
     let mut engine = VariantEngine::new(variant)?;
     check_size(run, &engine.model.cancellation())?;
     let scenario = Scenario::of(run, Some(&mut engine))?;
-    notes.clone_from(&scenario.notes);
+    notes.extend(scenario.notes.iter().cloned().chain(scenario.loop_note()));
     if let Some(gap) = scenario.gaps.first() {
         return Err(gap.clone());
     }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use base::{Error, Result, Span};
 use eval::At;
-use tla::{Config, Level};
+use tla::Level;
 
 use super::read::Claim;
 use super::start::values_line;
 use super::{Request, Trace};
 use crate::host::files;
 use crate::witness::engine::VariantEngine;
-use crate::witness::plan::{Code, ModelFiles, Term, Variant, code, is_identifier};
+use crate::witness::plan::{Code, ModelFiles, Variant, code, is_identifier};
 use crate::witness::script::relocate::{quoted, quoted_text, relocated};
 use crate::witness::script::{Declaration, Kind, LogRule, Script, Statement};
 
@@ -96,7 +96,7 @@ impl Request<'_> {
             headings.extend(Some(direct).filter(|direct| direct.is_ok() || harness.is_none()));
             match harness {
                 Some(Ok((heading, variant))) if variant.spec.module(&stem).is_some() => {
-                    headings.extend(self.without_harness(&spec, &variant).map(Ok));
+                    headings.extend(self.without_harness(&spec, &variant, trace.loop_start.is_some()).map(Ok));
                     headings.push(Ok(heading));
                 }
                 Some(Err(error)) => headings.push(Err(error)),
@@ -110,12 +110,9 @@ impl Request<'_> {
     }
 
     fn of_model(&self, spec: &Path, config: Option<&PathBuf>, trace: &Trace) -> Result<(Heading, Arc<Variant>)> {
-        let limits = &self.checker.load_options.limits;
         let mut heading = self.naming(spec);
-        let mut properties = Vec::new();
         if let Some(config) = config {
             heading.shared.lines.insert(1, format!("config {}", self.path(config)));
-            properties = Config::parse(&crate::host::files::read(config, limits)?, limits)?.properties;
         } else {
             let is_open = |name: &str| self.model.constants.iter().all(|(given, _)| given != name);
             let constants = trace.constants.iter().filter(|(name, _)| is_identifier(name) && is_open(name));
@@ -124,22 +121,9 @@ impl Request<'_> {
             heading.shared.lines.extend(values.iter().map(|(name, value)| format!("const {name} = {value}")));
         }
         self.add_flags(&mut heading);
-        let mut unchecking = heading.clone();
-        unchecking.shared.lines.extend(properties.iter().map(|property| format!("unchecked {}", property.name)));
-        let variant = self.load(&unchecking.text())?.variants[0].clone();
-        let is_safety = |name: &str| {
-            let term = Term::new(&variant.spec, code![name])
-                .ok()
-                .filter(|term| variant.spec.level(&term.expr) != Level::Action);
-            term.is_some_and(|term| {
-                variant.spec.temporal_parts(&term.expr, &variant.bindings).is_ok_and(|parts| parts.rest.is_empty())
-            })
-        };
-        let liveness: Vec<&str> = properties.iter().map(|word| &*word.name).filter(|name| !is_safety(name)).collect();
-        heading.shared.lines.extend((!liveness.is_empty()).then(|| format!("unchecked {}", liveness.join(", "))));
+        let variant = self.load(&heading.text())?.variants[0].clone();
         if let Claim::Violates(name) = &trace.claim
             && variant.check_named(name).is_none()
-            && properties.iter().all(|property| *property.name != **name)
             && let Some(definition) =
                 variant.spec.lookup(name).and_then(|found| variant.spec.definition(&found.symbol).cloned())
         {
@@ -151,10 +135,11 @@ impl Request<'_> {
     }
 
     /// The spec itself with a harness's constants and invariants, where the harness changes nothing else.
-    fn without_harness(&self, spec: &Path, harness: &Arc<Variant>) -> Option<Heading> {
+    fn without_harness(&self, spec: &Path, harness: &Arc<Variant>, is_lasso: bool) -> Option<Heading> {
         let module = harness.spec.module(spec.file_stem()?.to_str()?)?;
         let checks = harness.checks.iter().map(|check| &check.name);
-        if checks.clone().any(|name| module.lookup(name).is_none()) {
+        // The harness's fairness decides a lasso.
+        if checks.clone().any(|name| module.lookup(name).is_none()) || is_lasso {
             return None;
         }
         let (mut heading, mut engine, mut constants) =
@@ -255,6 +240,7 @@ impl Request<'_> {
         block.lines.extend((!self.model.values.is_empty()).then(|| format!("values {}", self.model.values.join(", "))));
         block.lines.extend(self.model.constants.iter().map(|(name, value)| format!("const {name} = {value}")));
         block.lines.extend(self.model.invariants.iter().map(|name| format!("invariant {name}")));
+        block.lines.extend(self.model.properties.iter().map(|name| format!("property {name}")));
         block.lines.extend(self.model.next.iter().map(|next| format!("next {next}")));
         block.init = self.model.init.as_ref().map(|init| code![init]).or(block.init.take());
     }

@@ -43,7 +43,8 @@ pub fn of_alias(trace: &Trace, engine: &VariantEngine, alias: &Term) -> Result<V
     let has_primes = engine.variant.spec.level(&alias.expr) > Level::State;
     let mut lines: Vec<Line> =
         trace.entries.iter().enumerate().map(|(number, entry)| blank_line(number, entry)).collect();
-    if let Some(last) = trace.entries.last().filter(|_| has_primes) {
+    let has_loop = trace.loop_start.is_some_and(|start| start + 1 < trace.entries.len());
+    if let Some(last) = trace.entries.last().filter(|_| has_primes && !has_loop) {
         lines.push(Line { steps: Steps::Start, ..blank_line(lines.len() - 1, last) });
     }
     let mut subjects: FxHashMap<&str, Subject> = FxHashMap::default();

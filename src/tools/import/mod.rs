@@ -17,7 +17,7 @@ use start::Starts;
 use value::State;
 use write::ScriptDraft;
 
-use crate::tools::trace::{Ending, Followed, Follower, HiddenSteps, Line, Log, LogFile, LogOptions, RunItem};
+use crate::tools::trace::{Ending, Followed, Follower, HiddenSteps, Line, Log, LogFile, LogOptions, Node, RunItem};
 use crate::witness::check::Checker;
 use crate::witness::engine::VariantEngine;
 use crate::witness::plan::{Variant, Witness};
@@ -45,6 +45,7 @@ pub struct NamedModel {
     pub values: Vec<String>,
     pub constants: Vec<(String, String)>,
     pub invariants: Vec<String>,
+    pub properties: Vec<String>,
     pub init: Option<String>,
     pub next: Option<String>,
 }
@@ -70,7 +71,7 @@ impl Request<'_> {
             let variant = engine.variant.clone();
             let aliased = variant.alias.as_ref().map(|alias| {
                 let lines = lines::of_alias(trace, engine, alias)?;
-                self.import_lines(heading.clone(), engine, lines, &trace.claim, false)
+                self.import_lines(heading.clone(), engine, lines, trace, false)
             });
             // The trace may have been made without the alias. If it has the alias's fields, it must start in `init`.
             let refusal = match aliased {
@@ -79,7 +80,7 @@ impl Request<'_> {
                 _ => None,
             };
             let plain = lines::of_variables(trace, engine, &mut heading.notes)
-                .and_then(|lines| self.import_lines(heading, engine, lines, &trace.claim, refusal.is_none()));
+                .and_then(|lines| self.import_lines(heading, engine, lines, trace, refusal.is_none()));
             refusal.filter(|_| !matches!(plain, Ok(Import::Script(_)))).map_or(plain, Ok)
         })
     }
@@ -93,11 +94,10 @@ impl Request<'_> {
             let mut follower = Follower { keeps_runs: true, passes_violations: true, ..log.follower(engine) };
             let followed = log.follow(&mut follower, &|lines| (self.checker.progress)(&counted(lines, "line")))?;
             heading.notes.extend(log.notes());
-            let run = match run_of(&mut follower, followed)? {
-                Ok(run) => run,
-                Err(refusal) => return Ok(refusal),
-            };
-            self.script_of(heading, engine, run).map(Import::Script)
+            match end_of(&mut follower, followed)? {
+                Ok(end) => follower.run(&end).and_then(|run| self.script_of(heading, engine, run)).map(Import::Script),
+                Err(refusal) => Ok(refusal),
+            }
         })
     }
 
@@ -118,10 +118,10 @@ impl Request<'_> {
 
     /// Those that were asked for. They are the script's own where no flag adds to it, so that errors point into it.
     pub fn variants(&self, heading: &Heading) -> Result<Vec<Arc<Variant>>> {
-        let (NamedModel { env, values, constants, invariants, init, next, .. }, options) =
+        let (NamedModel { env, values, constants, invariants, properties, init, next, .. }, options) =
             (self.model, &self.checker.load_options);
         let has_flags =
-            env.len() + values.len() + constants.len() + invariants.len() > 0 || init.is_some() || next.is_some();
+            env.len() + values.len() + constants.len() + invariants.len() + properties.len() > 0 || init.is_some() || next.is_some();
         let witness = match self.script().filter(|_| !has_flags) {
             Some(script) => Arc::new(Witness::load(options.parse(options.read(script)?)?, options)?),
             None => self.load(&heading.text())?,
@@ -157,7 +157,7 @@ impl Request<'_> {
         mut heading: Heading,
         engine: &mut VariantEngine,
         lines: Vec<Line>,
-        claim: &Claim,
+        trace: &Trace,
         may_start_anywhere: bool,
     ) -> Result<Import> {
         let (variant, mut starts) = (engine.variant.clone(), Starts::of(engine));
@@ -167,15 +167,18 @@ impl Request<'_> {
         let mut follower =
             Follower { engine, hidden: HiddenSteps::default(), keeps_runs: true, passes_violations: true };
         let followed = follower.follow_counterexample(&first, lines)?;
-        let (start, items) = match run_of(&mut follower, followed)? {
-            Ok(run) => run,
+        let end = match end_of(&mut follower, followed)? {
+            Ok(end) => end,
             Err(refusal) => return Ok(refusal),
         };
+        let (start, items) = follower.run(&end)?;
         if steps > items.len() {
             let idle = counted(steps - items.len(), "step");
             heading.notes.push(format!("left out: {idle} in which no variable of the spec changes"));
         }
-        ScriptDraft::new(self, heading, &variant, start, items)?.finish(engine, &starts, claim)
+        let mut draft = ScriptDraft::new(self, heading, &variant, start, items)?;
+        draft.loop_start = trace.loop_start.map(|state| end.steps_up_to(state));
+        draft.finish(engine, &starts, &trace.claim)
     }
 
     fn load(&self, text: &str) -> Result<Arc<Witness>> {
@@ -183,17 +186,17 @@ impl Request<'_> {
     }
 }
 
-/// The run that fits the whole trace, or why none does.
-fn run_of(
+/// The end of the run that fits the whole trace, or why none does.
+fn end_of(
     follower: &mut Follower,
     Followed { ending, limit, .. }: Followed,
-) -> Result<Result<(State, Vec<RunItem>), Import>> {
+) -> Result<Result<Node, Import>> {
     match (ending, limit) {
         (Ending::Stuck(nodes, lines), limit) => {
             let error = follower.rejection(&nodes, &lines)?.error();
             limit.map_or(Ok(Err(Import::Refused(error.clone()))), |limit| Err(Followed::undecided(&error, &limit)))
         }
         (_, Some(limit)) => Err(limit),
-        (Ending::Accepted(node) | Ending::Violated(node), None) => follower.run(&node).map(Ok),
+        (Ending::Accepted(node) | Ending::Violated(node), None) => Ok(Ok(node)),
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use base::{Error, Result};
+use indexmap::IndexSet;
 use value::State;
 
 use super::read::Claim;
@@ -16,6 +17,8 @@ use crate::witness::stepper::Stepper;
 use crate::witness::verdict::{Run, Verdict};
 
 const WIDTH: usize = 100;
+/// In place of a step's number, for a line that follows the `forever` block.
+const AFTER_LOOP: usize = usize::MAX;
 
 #[derive(Clone)]
 pub struct ScriptDraft<'a> {
@@ -28,6 +31,8 @@ pub struct ScriptDraft<'a> {
     refusals: Vec<(usize, String)>,
     /// The start, then one for each step.
     states: Vec<State>,
+    /// In a lasso, the number of steps before its loop.
+    pub loop_start: Option<usize>,
 }
 
 impl<'a> ScriptDraft<'a> {
@@ -53,15 +58,19 @@ impl<'a> ScriptDraft<'a> {
                 }
             }
         }
-        Ok(Self { request, heading, variant, steps, refusals, states })
+        Ok(Self { request, heading, variant, steps, refusals, states, loop_start: None })
     }
 
     pub fn finish(mut self, engine: &mut VariantEngine, starts: &Starts, claim: &Claim) -> Result<Import> {
         engine.set_steps(self.steps.len());
         let is_stuck =
             || engine.call_successors(None, &self.states[self.steps.len()]).is_ok_and(|onward| onward.is_empty());
-        let deadlocks =
-            matches!(claim, Claim::Deadlocks | Claim::Unsaid) && !self.request.model.ignores_deadlock && { is_stuck }();
+        let may_deadlock = self.loop_start.is_none() && !self.request.model.ignores_deadlock;
+        let deadlocks = matches!(claim, Claim::Deadlocks | Claim::Unsaid) && may_deadlock && { is_stuck }();
+        if *claim == Claim::ViolatesLiveness && self.variant.checks.iter().all(|check| check.liveness.is_none()) {
+            let error = Error::input("the trace is a counterexample to liveness, but the model has no such property");
+            return Err(error.help("name the cfg that has it with --config, or the property with --property"));
+        }
         self.heading.shared.lines.extend(values_line([self.states[0].as_value()], &model_values(self.variant)));
         let with_all =
             (self.heading.variants.len() > 1 && !starts.is_custom).then(|| self.clone().declare(starts, deadlocks));
@@ -79,12 +88,13 @@ impl<'a> ScriptDraft<'a> {
         };
         let outcome = self.own_run(&imported.verdict).map(|run| run.ending.outcome);
         let unmet = match (claim, outcome) {
-            (Claim::Violates(name), Some(Outcome::Holds)) if self.variant.check_named(name).is_some() => {
+            (Claim::Violates(name), Some(Outcome::Holds | Outcome::Unfair)) if self.variant.check_named(name).is_some() => {
                 format!("violates {name}")
             }
             (Claim::Deadlocks, Some(Outcome::Holds)) if !self.request.model.ignores_deadlock => {
                 "ends in a deadlock".to_owned()
             }
+            (Claim::ViolatesLiveness, Some(Outcome::Holds | Outcome::Unfair)) => "violates a temporal property".to_owned(),
             _ => return Ok(Import::Script(imported)),
         };
         let error = Error::failed(format!("the trace says that it {unmet}, but on this spec its steps do not"));
@@ -106,7 +116,14 @@ impl<'a> ScriptDraft<'a> {
         for plan in witness.plans()? {
             let run = Run::judge(plan.clone(), VariantEngine::new(&plan.variant)?.replay(&plan)?, Vec::new())?;
             let outcome = format!("{} {}", run.ending.outcome.as_str(), run.violated().join(", "));
-            endings.push((run.ending.step, then(&plan.variant.name, outcome.trim_end())));
+            if run.ending.outcome == Outcome::DoesNotClose {
+                let error = Error::no_verdict("the steps of the trace's loop do not lead back to the state at its start");
+                return Err(error.help("under a VIEW or SYMMETRY it may take several rounds; `tlawitness check -o` finds them"));
+            }
+            // An outcome inside the loop is declared after it.
+            let is_in_loop = run.ending.is_of_loop || self.loop_start.is_some_and(|start| run.ending.step > start);
+            let step = if is_in_loop { AFTER_LOOP } else { run.ending.step };
+            endings.push((step, then(&plan.variant.name, outcome.trim_end())));
         }
         let reached = endings.iter().map(|(step, _)| *step).max().unwrap_or_default();
         if reached < self.steps.len() {
@@ -114,9 +131,19 @@ impl<'a> ScriptDraft<'a> {
             self.heading.notes.push(note);
             self.steps.truncate(reached);
         }
+        self.loop_start = self.loop_start.filter(|_| reached == AFTER_LOOP);
+        let checks = witness.variants.iter().flat_map(|variant| &variant.checks);
+        let liveness: IndexSet<&str> = checks.filter(|check| check.liveness.is_some()).map(|check| &*check.name).collect();
+        let is_violated = |name: &&str| endings.iter().any(|(_, line)| line.split([' ', ',']).any(|word| word == *name));
+        if self.loop_start.is_none() && liveness.iter().any(is_violated) {
+            // The safety part of a property is violated. The loop is never reached, and lets the script keep that property.
+            self.loop_start = Some(self.steps.len());
+        } else if self.loop_start.is_none() && !liveness.is_empty() {
+            self.heading.shared.lines.push(format!("unchecked {}", Vec::from_iter(liveness).join(", ")));
+        }
         let text = self.text(&endings);
         let verdict = self.request.checker.check(self.request.load(&text)?)?;
-        if self.steps.is_empty()
+        if self.loop_start.is_none() && self.steps.is_empty()
             && self.refusals.is_empty()
             && self.own_run(&verdict).is_some_and(|run| run.ending.outcome == Outcome::Holds)
         {
@@ -188,8 +215,12 @@ impl<'a> ScriptDraft<'a> {
             let step = number.checked_sub(1).map(|index| &self.steps[index]);
             let refusals = std::iter::from_fn(|| refusals.next_if(|(step, _)| *step == number));
             let after = refusals.chain(endings.iter().filter(|(step, _)| *step == number)).map(|(_, line)| line);
-            text.extend(step.into_iter().chain(after).flat_map(|line| [line, "\n"]));
+            let indent = if self.loop_start.is_some_and(|start| number > start) { "  " } else { "" };
+            text.extend(step.into_iter().chain(after).flat_map(|line| [indent, line, "\n"]));
+            text.extend((self.loop_start == Some(number)).then_some("forever\n"));
         }
+        text.extend(self.loop_start.map(|_| "end\n"));
+        text.extend(endings.iter().filter(|(step, _)| *step == AFTER_LOOP).flat_map(|(_, line)| [line, "\n"]));
         text
     }
 }

@@ -7,7 +7,7 @@ use eval::At;
 use value::{State, Value};
 
 use super::concurrent::Cut;
-use super::line::{Line, Steps};
+use super::line::{Line, Place, Steps};
 use super::observed::model_values;
 use crate::witness::engine::{ActionCall, VariantEngine};
 
@@ -67,6 +67,14 @@ pub enum By {
     Action(Option<Name>),
     /// No step, but a line that says that the system refused one.
     Refusal,
+}
+
+impl Node {
+    /// How many steps its run takes up to a counterexample's state, which is fewer where the trace stutters.
+    pub fn steps_up_to(&self, state: usize) -> usize {
+        let steps = std::iter::successors(self.last.as_deref(), |step| step.before.as_deref());
+        steps.filter(|step| matches!(step.line.place, Place::Step(number, _) if number <= state)).count()
+    }
 }
 
 pub enum RunItem {

@@ -6,7 +6,7 @@ use base::Limits;
 use serde_json::{Map, Value as Json};
 use value::{self, Change, ChangeKind, Function, Value, View};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Seen {
     Exact(Value),
     /// In TLC's encoding or in ITF's.

@@ -74,7 +74,7 @@ impl Validator<'_> {
 
 fn summary(variant: &Variant, lines: usize, end: &Node) -> String {
     let hidden = if end.hidden_steps > 0 { format!(" ({} hidden)", end.hidden_steps) } else { String::new() };
-    let checks = variant.checks.iter().filter(|check| check.after_search.is_none());
+    let checks = variant.checks.iter().filter(|check| check.after_search.is_none() && check.liveness.is_none());
     let checks: Vec<&str> = checks.map(|check| &*check.name).collect();
     let kept = if checks.is_empty() { "no invariant is named".into() } else { format!("kept: {}", checks.join(", ")) };
     let (module, steps) = (&variant.places.module, counted(end.steps, "step"));
@@ -84,7 +84,9 @@ fn summary(variant: &Variant, lines: usize, end: &Node) -> String {
 /// The lines of a cfg or script that a finite log is not held to.
 fn unchecked(variant: &Arc<Variant>) -> Vec<String> {
     let postconditions = variant.checks.iter().filter(|check| check.after_search.is_some()).map(|check| &check.name);
-    let names: Vec<&str> = variant.unchecked.iter().chain(postconditions).map(|name| &**name).collect();
+    let liveness = variant.checks.iter().filter(|check| check.liveness.is_some());
+    let liveness = liveness.map(|check| format!("the liveness part of {}", check.name));
+    let names: Vec<String> = variant.unchecked.iter().chain(postconditions).map(ToString::to_string).chain(liveness).collect();
     let is_bounded = variant.bounds.constraints.len() + variant.bounds.action_constraints.len() > 0;
     let bounds = is_bounded.then(|| "constraints bound a search, so the log is not held to them".to_owned());
     (!names.is_empty()).then(|| format!("unchecked: {}", names.join(", "))).into_iter().chain(bounds).collect()

@@ -16,8 +16,8 @@ macro_rules! patterns {
 
 patterns! {
     HEADER = r"^(?:State (\d+):|(\d+): ?(?:<|$)|STATE_(\d+) ==) ?<?([A-Za-z0-9_!]*)";
-    LOOP = r"^(?:Back to state (\d+)|(\d+): Back to state|(?:State )?\d+: Stuttering)";
-    VIOLATION = r"^(?:Error: )?(?:Invariant|Action property|Property) (\S+) is violated";
+    LOOP = r"^(?:Back to state (\d+)|(\d+): Back to state|(?:State )?\d+: Stuttering)(?:: <([A-Za-z0-9_!]+))?";
+    VIOLATION = r"^(?:Error: )?(?:Invariant|Action property|Property|Temporal property) (\S+) (?:is|was) violated";
     ASSIGNMENT = r"^(/\\ +)?([A-Za-z0-9_]+) =(?: |$)";
     ARGUMENTS = r"^[^<]*<[A-Za-z0-9_!]+\((.*)\) line \d+, col ";
     MODULE = r"^Parsing file .*?([A-Za-z0-9_]+)\.tla";
@@ -34,6 +34,7 @@ struct Printed<'a> {
 
 pub fn read(file: &Arc<SourceFile>, limits: &Limits) -> Result<Trace> {
     let (mut trace, mut states, mut start) = (Trace::default(), Vec::<Printed>::new(), 0);
+    let mut way_back = None;
     for whole in file.text.split_inclusive('\n') {
         let (line, indent) = (whole.trim(), whole.len() - whole.trim_start().len());
         let span = file.span(start + indent..start + indent + line.len());
@@ -42,7 +43,8 @@ pub fn read(file: &Arc<SourceFile>, limits: &Limits) -> Result<Trace> {
             continue;
         }
         if let Some(found) = LOOP.captures(line).filter(|_| !states.is_empty()) {
-            trace.note_lasso(found.get(1).or(found.get(2)).map_or(states.len().to_string(), |to| to.as_str().into()));
+            let target = found.get(1).or(found.get(2)).map_or(states.len(), |to| to.as_str().parse().unwrap_or(0));
+            way_back = Some((target, found.get(3).map(|name| name.as_str().to_owned()), span));
             break;
         }
         let header = HEADER.captures(line);
@@ -71,12 +73,17 @@ pub fn read(file: &Arc<SourceFile>, limits: &Limits) -> Result<Trace> {
     for state in states {
         trace.entries.push(state.entry(trace.entries.last(), limits)?);
     }
+    if let Some((target, action, span)) = way_back {
+        let label = TraceEntry { action, span: Some(span.clone()), ..TraceEntry::default() };
+        trace.close_loop(target.wrapping_sub(1), label).map_err(|what| Error::input(what).at(&span))?;
+    }
     Ok(trace)
 }
 
 fn claim(line: &str) -> Option<Claim> {
     let message = line.strip_prefix("Error: ").unwrap_or(line);
     let violated = VIOLATION.captures(line).map(|found| Claim::Violates(found[1].to_owned()));
+    let violated = violated.or_else(|| message.starts_with("Temporal properties").then_some(Claim::ViolatesLiveness));
     violated.or_else(|| message.starts_with("Deadlock reached").then_some(Claim::Deadlocks))
 }
 

@@ -33,18 +33,21 @@ fn dump(record: &Json) -> Result<Trace, String> {
     if let Some(missing) = (1..=states.len() as u64).find(|number| !states.contains_key(number)) {
         return Err(format!("state {missing} is missing"));
     }
+    let mut way_back = None;
     for edge in record["action"].as_array().into_iter().flatten() {
         let (from, action, to) = (edge[0][0].as_u64(), &edge[1], edge[2][0].as_u64());
         let Some((from, to)) = from.zip(to) else { return Err("each item of `action` must join two states".into()) };
+        let given = |name: &Json| Some(Seen::Json(action["context"].get(name.as_str()?)?.clone()));
+        let arguments = action["parameters"].as_array().and_then(|names| names.iter().map(given).collect());
+        let label = TraceEntry { action: action["name"].as_str().map(Into::into), arguments, ..TraceEntry::default() };
         if to <= from {
-            trace.note_lasso(to);
+            way_back = Some((to, label));
         } else if let Some(entry) = states.get_mut(&to) {
-            entry.action = action["name"].as_str().map(Into::into);
-            let given = |name: &Json| Some(Seen::Json(action["context"].get(name.as_str()?)?.clone()));
-            entry.arguments = action["parameters"].as_array().and_then(|names| names.iter().map(given).collect());
+            (entry.action, entry.arguments) = (label.action, label.arguments);
         }
     }
     trace.entries = states.into_values().collect();
+    way_back.map_or(Ok(()), |(to, label)| trace.close_loop((to as usize).wrapping_sub(1), label))?;
     Ok(trace)
 }
 
@@ -76,7 +79,7 @@ fn itf(whole: &Json) -> Result<Trace, String> {
         _ => Claim::Other,
     };
     if let Some(index) = whole["loop"].as_u64() {
-        trace.note_lasso(index.saturating_add(1));
+        trace.close_loop(index as usize, TraceEntry::default())?;
     }
     Ok(trace)
 }

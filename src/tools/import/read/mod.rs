@@ -18,6 +18,8 @@ pub struct Trace {
     /// The start, then one for each step.
     pub entries: Vec<TraceEntry>,
     pub claim: Claim,
+    /// In a lasso, the entry at which the loop starts. The last entry is that one again, or itself if it stutters.
+    pub loop_start: Option<usize>,
     /// The root module of the model that was checked.
     pub module: Option<String>,
     pub constants: Vec<(String, Seen)>,
@@ -31,7 +33,8 @@ pub enum Claim {
     Unsaid,
     Violates(String),
     Deadlocks,
-    /// Neither of those: a lasso, an evaluation error, or a run that breaks nothing.
+    ViolatesLiveness,
+    /// None of those: an evaluation error, or a run that breaks nothing.
     Other,
 }
 
@@ -80,13 +83,19 @@ impl Trace {
         Ok(Some(trace))
     }
 
-    /// `target` counts from 1, as TLC does.
-    fn note_lasso(&mut self, target: impl std::fmt::Display) {
-        self.claim = Claim::Other;
-        self.notes.push(format!(
-            "the trace is a lasso that goes back to its state {target}; it is imported up to the loop's last state, \
-             and a finite run says nothing of liveness"
-        ));
+    /// Adds the step back to an entry, unless the trace is there already. `label` names that step.
+    fn close_loop(&mut self, start: usize, label: TraceEntry) -> Result<(), String> {
+        let (Some(first), Some(last)) = (self.entries.get(start), self.entries.last()) else {
+            return Err("the loop goes back to a state that the trace does not have".into());
+        };
+        if first.fields != last.fields {
+            self.entries.push(TraceEntry { fields: first.fields.clone(), ..label });
+        }
+        self.loop_start = Some(start);
+        if self.claim == Claim::Unsaid {
+            self.claim = Claim::ViolatesLiveness;
+        }
+        Ok(())
     }
 }
 
@@ -134,10 +143,10 @@ mod tests {
     }
 
     #[test]
-    fn a_dump_is_put_in_order_and_ends_before_its_loop() {
+    fn a_dump_is_put_in_order_and_its_loop_is_closed() {
         for text in [DUMP.to_owned(), format!(r#"{{"vars": ["x"], "counterexample": {DUMP}}}"#)] {
-            assert_eq!(outline(&text), [": x=0", "Add: x=1"]);
-            assert!(read(&text).unwrap().notes[0].contains("goes back to its state 1"));
+            assert_eq!(outline(&text), [": x=0", "Add: x=1", "Undo: x=0"]);
+            assert_eq!(read(&text).unwrap().loop_start, Some(0));
         }
     }
 
