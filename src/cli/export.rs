@@ -130,8 +130,7 @@ impl Arguments {
         let mut engine = VariantEngine::new(&variant)?;
         let coverage = Coverage::of(&mut engine, self.cover_states, &*checker.progress)?;
         progress::clear();
-        let (format, count, mut notes) =
-            (self.format.unwrap_or(Format::Itf), coverage.runs.len(), indexmap::IndexSet::new());
+        let (format, count, mut notes) = (self.format.unwrap_or(Format::Itf), coverage.runs.len(), Vec::new());
         let summary = coverage.summary();
         for (run, number) in coverage.runs.into_iter().zip(1..) {
             request.title = format!("Run {number} of {count} that cover {}", variant.places.module);
@@ -141,6 +140,9 @@ impl Arguments {
             outputs::write(&path(".witness"), &script.text, self.force)?;
             notes.extend(self.write(&script.verdict, 0, format, Some(&path(format.ending())))?);
         }
+        // Runs often have the same note, with other examples after its colon.
+        notes.sort_unstable();
+        notes.dedup_by(|later, earlier| later.split(':').next() == earlier.split(':').next());
         notes.iter().for_each(|note| output::note(&format!("note: {note}\n")));
         output::print(&format!("wrote {} into {}: {summary}\n", counted(count, "run"), folder.display()))?;
         if coverage.is_complete || coverage.never_taken.is_empty() {
@@ -153,7 +155,7 @@ impl Arguments {
     fn write(&self, verdict: &Verdict, position: usize, format: Format, target: Option<&Path>) -> Result<Vec<String>> {
         let run = &verdict.runs[position];
         let cancellation = Cancellation::new(system::host(), &run.plan.variant.limits);
-        check_size(run, &cancellation)?;
+        check_size(run)?;
         let scenario = Scenario::of(run, VariantEngine::new(&run.plan.variant).ok().as_mut())?;
         let sketches =
             if format == Format::Shiviz { check::sketches(verdict)?.swap_remove(position) } else { Vec::new() };

@@ -57,7 +57,9 @@ pub struct LogArguments {
 }
 
 impl From<ModelArguments> for NamedModel {
-    fn from(ModelArguments { spec, files, values, constants, invariants, properties, init, next }: ModelArguments) -> Self {
+    fn from(
+        ModelArguments { spec, files, values, constants, invariants, properties, init, next }: ModelArguments,
+    ) -> Self {
         let ModelOptions { config, no_deadlock, env } = files;
         Self { spec, config, ignores_deadlock: no_deadlock, env, values, constants, invariants, properties, init, next }
     }

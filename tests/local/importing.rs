@@ -87,12 +87,17 @@ fn a_lasso_becomes_a_loop_that_violates_its_property() {
     assert!(script.contains("\nforever\n  ") && script.ends_with("end\nthen violates Rises\n"), "{output}{script}");
     assert!(!script.contains("unchecked"), "{script}");
     assert!(folder.import(2, &output, "--spec Queue.tla --config Safe.cfg").0.contains("--property"));
-    assert_eq!(steps(&folder.import(0, &output, "--spec Queue.tla --config Safe.cfg --property Rises").1), steps(&script));
+    assert_eq!(
+        steps(&folder.import(0, &output, "--spec Queue.tla --config Safe.cfg --property Rises").1),
+        steps(&script)
+    );
 
     std::fs::write(folder.path("out/lasso.witness"), &script).unwrap();
     for format in ["itf", "tlc-json"] {
-        let export = tlawitness().args(["export", "-f", format]).arg(folder.path("out/lasso.witness")).output().unwrap();
-        let (_, again) = folder.import(0, &String::from_utf8(export.stdout).unwrap(), "--spec Queue.tla --config Live.cfg");
+        let export =
+            tlawitness().args(["export", "-f", format]).arg(folder.path("out/lasso.witness")).output().unwrap();
+        let (_, again) =
+            folder.import(0, &String::from_utf8(export.stdout).unwrap(), "--spec Queue.tla --config Live.cfg");
         assert_eq!(steps(&again), steps(&script), "{format}");
     }
 }
@@ -101,8 +106,13 @@ fn a_lasso_becomes_a_loop_that_violates_its_property() {
 fn stuttering_is_an_empty_loop_and_is_refused_where_it_is_unfair() {
     let spec = "---- MODULE S ----\nVARIABLE x\nInit == x = 0\nNext == x = 0 /\\ x' = 1\nFair == Init /\\ [][Next]_x /\\ WF_x(Next)\n\
         Done == <>(x = 1)\nMixed == Done /\\ [](x = 0)\n====\n";
-    let folder = Folder::with(&[("S.tla", spec), ("S.cfg", "INIT Init NEXT Next PROPERTY Done"), ("Fair.cfg", "SPECIFICATION Fair PROPERTY Done")]);
-    let trace = "Error: Temporal properties were violated.\nState 1: <Initial predicate>\nx = 0\n\nState 2: Stuttering\n";
+    let folder = Folder::with(&[
+        ("S.tla", spec),
+        ("S.cfg", "INIT Init NEXT Next PROPERTY Done"),
+        ("Fair.cfg", "SPECIFICATION Fair PROPERTY Done"),
+    ]);
+    let trace =
+        "Error: Temporal properties were violated.\nState 1: <Initial predicate>\nx = 0\n\nState 2: Stuttering\n";
     assert_eq!(steps(&folder.import(0, trace, "--spec S.tla").1), ["forever", "end", "then violates Done"]);
     assert!(folder.import(1, trace, "--spec S.tla --config Fair.cfg").0.contains("violates a temporal property"));
     let (_, script) = folder.import(0, r#"{"action": "Next"}"#, "--spec S.tla --property Mixed");

@@ -63,9 +63,16 @@ fn every_command_prints_what_the_tutorial_shows() {
 fn every_command_prints_what_the_other_pages_show() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::copy(in_repository("witnesses/first/Bank.tla"), folder.path().join("Bank.tla")).unwrap();
-    for page in ["README.md", "docs/language.md", "docs/limits.md", "docs/command-line.md", "docs/real-systems.md"] {
+    for page in ["README.md", "docs/language.md", "docs/limits.md", "docs/command-line.md"] {
         follow(page, folder.path());
     }
+}
+
+#[test]
+fn every_command_prints_what_the_page_on_real_systems_shows() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::copy(in_repository("witnesses/first/Bank.tla"), folder.path().join("Bank.tla")).unwrap();
+    follow("docs/real-systems.md", folder.path());
 }
 
 #[test]

@@ -14,7 +14,6 @@ use std::path::Path;
 use base::{Cancellation, Error, Result};
 pub use plain::{PlainState, call_json, plain_json};
 pub use scenario::{RefusedCall, Scenario};
-use value::View;
 
 use crate::witness::verdict::{Run, Sketch};
 
@@ -110,29 +109,14 @@ impl Write for CancellableWriter<'_> {
 }
 
 /// A value shares its parts in memory, so a small one may be astronomically large as text.
-pub fn check_size(run: &Run, cancellation: &Cancellation) -> Result<()> {
+pub fn check_size(run: &Run) -> Result<()> {
     let most = run.plan.variant.limits.max_file_bytes;
-    for (number, moment) in run.story.moments.iter().enumerate() {
-        let (mut pending, mut parts) = (vec![moment.state.values()], 0);
-        while let Some(values) = pending.pop() {
-            cancellation.poll()?;
-            parts += values.len() as u64;
-            if parts > most {
-                return Err(Error::limit(
-                    format!("the state after step {number} has more than {most} bytes as text"),
-                    "--max-file-bytes",
-                ));
-            }
-            for value in values {
-                match value.view() {
-                    View::Set(members) => pending.push(members),
-                    View::Function(function) => {
-                        pending.extend([function.values(), function.keys().unwrap_or_default()])
-                    }
-                    _ => {}
-                }
-            }
-        }
-    }
-    Ok(())
+    let too_large =
+        run.story.moments.iter().position(|moment| moment.state.as_value().check_size(usize::MAX, most).is_err());
+    too_large.map_or(Ok(()), |number| {
+        Err(Error::limit(
+            format!("the state after step {number} has more than {most} bytes as text"),
+            "--max-file-bytes",
+        ))
+    })
 }

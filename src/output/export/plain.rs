@@ -10,6 +10,7 @@ use crate::witness::engine::ActionCall;
 pub struct Plain<'a>(pub &'a Value);
 
 /// An object with a key for each variable.
+#[derive(Clone)]
 pub struct PlainState<'a>(pub &'a [Name], pub &'a State);
 
 /// An array that is written an item at a time.

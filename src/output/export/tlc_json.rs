@@ -17,11 +17,14 @@ pub fn write(scenario: &Scenario, out: &mut dyn Write) -> Result<()> {
     let earlier = |steps: usize| loop_start.filter(|_| steps == end).unwrap_or(steps);
     let state = |steps: usize| (earlier(steps) + 1, PlainState(&variables, scenario.state(steps)));
     let calls = scenario.calls.iter().enumerate();
-    let edges = calls.map(|(steps, call)| (state(steps), action(variant, &call.action, &call.arguments), state(steps + 1)));
+    let edges =
+        calls.map(|(steps, call)| (state(steps), action(variant, &call.action, &call.arguments), state(steps + 1)));
     let edges = edges.chain((loop_start == Some(end)).then(|| (state(end), json!({"name": "Stuttering"}), state(end))));
     let states = (0..=end).filter(|&steps| earlier(steps) == steps).map(state);
-    let refused =
-        scenario.refused.iter().map(|each| (earlier(each.after) + 1, action(variant, &each.call.action, &each.call.arguments)));
+    let refused = scenario
+        .refused
+        .iter()
+        .map(|each| (earlier(each.after) + 1, action(variant, &each.call.action, &each.call.arguments)));
     write!(
         out,
         r#"{{"vars":{},"refused":{},"counterexample":{{"action":"#,

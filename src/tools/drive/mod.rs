@@ -44,7 +44,7 @@ pub fn drive(run: &Run, command: &DriverCommand, path: &std::path::Path, name: S
 fn compare(run: &Run, command: &DriverCommand, details: &mut Json, notes: &mut Vec<String>) -> Result<String> {
     let variant = &run.plan.variant;
     let mut engine = VariantEngine::new(variant)?;
-    check_size(run, &engine.model.cancellation())?;
+    check_size(run)?;
     let scenario = Scenario::of(run, Some(&mut engine))?;
     notes.extend(scenario.notes.iter().cloned().chain(scenario.loop_note()));
     if let Some(gap) = scenario.gaps.first() {

@@ -120,8 +120,9 @@ impl Request<'_> {
     pub fn variants(&self, heading: &Heading) -> Result<Vec<Arc<Variant>>> {
         let (NamedModel { env, values, constants, invariants, properties, init, next, .. }, options) =
             (self.model, &self.checker.load_options);
-        let has_flags =
-            env.len() + values.len() + constants.len() + invariants.len() + properties.len() > 0 || init.is_some() || next.is_some();
+        let has_flags = env.len() + values.len() + constants.len() + invariants.len() + properties.len() > 0
+            || init.is_some()
+            || next.is_some();
         let witness = match self.script().filter(|_| !has_flags) {
             Some(script) => Arc::new(Witness::load(options.parse(options.read(script)?)?, options)?),
             None => self.load(&heading.text())?,
@@ -187,10 +188,7 @@ impl Request<'_> {
 }
 
 /// The end of the run that fits the whole trace, or why none does.
-fn end_of(
-    follower: &mut Follower,
-    Followed { ending, limit, .. }: Followed,
-) -> Result<Result<Node, Import>> {
+fn end_of(follower: &mut Follower, Followed { ending, limit, .. }: Followed) -> Result<Result<Node, Import>> {
     match (ending, limit) {
         (Ending::Stuck(nodes, lines), limit) => {
             let error = follower.rejection(&nodes, &lines)?.error();

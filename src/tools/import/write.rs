@@ -88,13 +88,17 @@ impl<'a> ScriptDraft<'a> {
         };
         let outcome = self.own_run(&imported.verdict).map(|run| run.ending.outcome);
         let unmet = match (claim, outcome) {
-            (Claim::Violates(name), Some(Outcome::Holds | Outcome::Unfair)) if self.variant.check_named(name).is_some() => {
+            (Claim::Violates(name), Some(Outcome::Holds | Outcome::Unfair))
+                if self.variant.check_named(name).is_some() =>
+            {
                 format!("violates {name}")
             }
             (Claim::Deadlocks, Some(Outcome::Holds)) if !self.request.model.ignores_deadlock => {
                 "ends in a deadlock".to_owned()
             }
-            (Claim::ViolatesLiveness, Some(Outcome::Holds | Outcome::Unfair)) => "violates a temporal property".to_owned(),
+            (Claim::ViolatesLiveness, Some(Outcome::Holds | Outcome::Unfair)) => {
+                "violates a temporal property".to_owned()
+            }
             _ => return Ok(Import::Script(imported)),
         };
         let error = Error::failed(format!("the trace says that it {unmet}, but on this spec its steps do not"));
@@ -117,8 +121,11 @@ impl<'a> ScriptDraft<'a> {
             let run = Run::judge(plan.clone(), VariantEngine::new(&plan.variant)?.replay(&plan)?, Vec::new())?;
             let outcome = format!("{} {}", run.ending.outcome.as_str(), run.violated().join(", "));
             if run.ending.outcome == Outcome::DoesNotClose {
-                let error = Error::no_verdict("the steps of the trace's loop do not lead back to the state at its start");
-                return Err(error.help("under a VIEW or SYMMETRY it may take several rounds; `tlawitness check -o` finds them"));
+                let error =
+                    Error::no_verdict("the steps of the trace's loop do not lead back to the state at its start");
+                return Err(
+                    error.help("under a VIEW or SYMMETRY it may take several rounds; `tlawitness check -o` finds them")
+                );
             }
             // An outcome inside the loop is declared after it.
             let is_in_loop = run.ending.is_of_loop || self.loop_start.is_some_and(|start| run.ending.step > start);
@@ -133,8 +140,10 @@ impl<'a> ScriptDraft<'a> {
         }
         self.loop_start = self.loop_start.filter(|_| reached == AFTER_LOOP);
         let checks = witness.variants.iter().flat_map(|variant| &variant.checks);
-        let liveness: IndexSet<&str> = checks.filter(|check| check.liveness.is_some()).map(|check| &*check.name).collect();
-        let is_violated = |name: &&str| endings.iter().any(|(_, line)| line.split([' ', ',']).any(|word| word == *name));
+        let liveness: IndexSet<&str> =
+            checks.filter(|check| check.liveness.is_some()).map(|check| &*check.name).collect();
+        let is_violated =
+            |name: &&str| endings.iter().any(|(_, line)| line.split([' ', ',']).any(|word| word == *name));
         if self.loop_start.is_none() && liveness.iter().any(is_violated) {
             // The safety part of a property is violated. The loop is never reached, and lets the script keep that property.
             self.loop_start = Some(self.steps.len());
@@ -143,7 +152,8 @@ impl<'a> ScriptDraft<'a> {
         }
         let text = self.text(&endings);
         let verdict = self.request.checker.check(self.request.load(&text)?)?;
-        if self.loop_start.is_none() && self.steps.is_empty()
+        if self.loop_start.is_none()
+            && self.steps.is_empty()
             && self.refusals.is_empty()
             && self.own_run(&verdict).is_some_and(|run| run.ending.outcome == Outcome::Holds)
         {

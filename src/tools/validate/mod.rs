@@ -86,7 +86,8 @@ fn unchecked(variant: &Arc<Variant>) -> Vec<String> {
     let postconditions = variant.checks.iter().filter(|check| check.after_search.is_some()).map(|check| &check.name);
     let liveness = variant.checks.iter().filter(|check| check.liveness.is_some());
     let liveness = liveness.map(|check| format!("the liveness part of {}", check.name));
-    let names: Vec<String> = variant.unchecked.iter().chain(postconditions).map(ToString::to_string).chain(liveness).collect();
+    let names: Vec<String> =
+        variant.unchecked.iter().chain(postconditions).map(ToString::to_string).chain(liveness).collect();
     let is_bounded = variant.bounds.constraints.len() + variant.bounds.action_constraints.len() > 0;
     let bounds = is_bounded.then(|| "constraints bound a search, so the log is not held to them".to_owned());
     (!names.is_empty()).then(|| format!("unchecked: {}", names.join(", "))).into_iter().chain(bounds).collect()
