@@ -22,6 +22,7 @@ Add(i) == started /\ c' = [c EXCEPT ![i] = (@ + 1) % 9] /\ UNCHANGED started
 Next == First \/ \E i \in 1..N : Add(i)
 Wraps == started /\ (\A i \in 1..N : c[i] = 0) => c[1] < 9
 NotFull == \E i \in 1..N : c[i] < 8
+Starts == <>started
 Counts == TLCSet(1, c)
 ====
 ";
@@ -143,7 +144,9 @@ fn a_checkpoint_is_refused_once_the_data_that_the_spec_reads_has_changed() {
 fn what_cannot_be_saved_is_refused() {
     let project = counters(2, "Counts");
     project.write("walk.witness", "spec Counters\nconst N = 2\nexplore simulate depth 3\nthen finds nothing\n");
+    project.write("Live.cfg", "INIT Init\nNEXT Next\nCONSTANT N = 2\nPROPERTY Starts\n");
     for (words, why) in [
+        ("check Counters.tla --config Live.cfg --checkpoint live --engine embedded", "checks liveness"),
         ("run w.witness --checkpoint saved --engine tlc", "cannot save one of TLC"),
         ("run w.witness --checkpoint saved --engine both", "cannot save one of TLC"),
         ("run w.witness --checkpoint saved --watch", "cannot be used with"),
@@ -151,7 +154,7 @@ fn what_cannot_be_saved_is_refused() {
         ("run w.witness --checkpoint saved --resume", "there is no checkpoint"),
         ("run w.witness --checkpoint w.witness", "not a folder"),
         ("run walk.witness --checkpoint saved --engine embedded", "a simulation"),
-        ("check Counters.tla --checkpoint saved --engine embedded", "TLCSet"),
+        ("check Counters.tla --checkpoint saved --engine embedded", "registers"),
     ] {
         let said = exits_with(2, &mut project.command(words));
         assert!(said.contains(why), "{said}");

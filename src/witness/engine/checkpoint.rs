@@ -11,7 +11,6 @@ use base::{Error, Result, SourceFile};
 use eval::Model;
 use parking_lot::Mutex;
 use sha2::{Digest as _, Sha256};
-use tla::{Expr, ExprKind};
 
 use crate::witness::plan::{SearchRequest, Term};
 
@@ -43,13 +42,6 @@ impl<'a> SearchCheckpoint<'a> {
             .into_iter()
             .chain(checks)
             .collect();
-
-        let is_register =
-            |expr: &Expr| matches!(&*expr.kind, ExprKind::Apply(name, _) if &*name.symbol.name == "TLCSet");
-        if variant.reaches(&Vec::from_iter(groups.iter().flatten().map(|term| &term.expr)), is_register) {
-            let error = Error::input("--checkpoint cannot save a search that uses `TLCSet`").at(&variant.span);
-            return Err(error.help("its registers would be lost; leave out --checkpoint"));
-        }
         let root = model.spec().root();
         let modules = model.spec().modules().iter().filter(|module| module.name != root.name);
         let bindings = variant.bindings.iter().map(ToString::to_string);
