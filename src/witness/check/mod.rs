@@ -5,6 +5,7 @@ mod checkpoints;
 mod counterexample;
 mod coverage;
 mod engines;
+mod exercises;
 mod explain;
 mod hunt;
 mod lasso;
@@ -23,8 +24,9 @@ use ::search::WorkerPool;
 use base::{Result, SourceFile};
 pub use checkpoints::Checkpoints;
 pub use engines::{Choice, Engines};
+pub use exercises::{Exercise, Solution, exercises};
 pub use oracle::{Listener, Oracle, TlcOptions};
-pub use pictures::sketches;
+pub use pictures::{Sketcher, sketches};
 use rayon::prelude::*;
 pub use seed::Handwritten;
 
@@ -125,7 +127,7 @@ impl Checker {
             }
             coverage::warn(runs, witness.variants.len());
         }
-        Ok(Verdict { witness, runs, failures, denies_warnings: self.denies_warnings })
+        exercises::checked(Verdict { witness, runs, failures, denies_warnings: self.denies_warnings })
     }
 
     /// One variant in the first branch, without what must be checked across variants.

@@ -179,7 +179,9 @@ impl<'a> Unroller<'a> {
         let given = &scope.arguments;
         let deeper = || Scope { depth: scope.depth + 1, ..scope.clone() };
         let kind = match &statement.kind {
-            Kind::Declaration(_) | Kind::Variant(_) | Kind::Macro { .. } | Kind::Branch(_) => return Ok(()),
+            Kind::Declaration(_) | Kind::Variant(_) | Kind::Macro { .. } | Kind::Branch(_) | Kind::Exercise(_) => {
+                return Ok(());
+            }
             Kind::Step(call) => return self.step(given.call(call)?, statement.caption.as_ref(), place, scope),
             Kind::Repeat(count) => {
                 let (count, scope) = (number(&given.text(count)?)?, deeper());

@@ -113,6 +113,18 @@ const LOG_RULES: &[Form] = &[
 pub const FOREVER: Form = form("forever", Rule::bare, Extent::Line, "forever");
 pub const FAIRNESS: Form = form("fairness", Rule::expression, Extent::Indented, "fairness FORMULA");
 pub const LOG: Form = form("log", Rule::log, Extent::Line, "log as NAME");
+pub const GOAL: Form = form(
+    "goal",
+    Rule::goal,
+    Extent::Prose,
+    r#"goal NAME "TASK" [in VARIANT] reach EXPR within NUMBER [hint "TEXT"]... [explain "TEXT"]"#,
+);
+pub const QUESTION: Form = form(
+    "question",
+    Rule::question,
+    Extent::Prose,
+    r#"question NAME "TASK" [in VARIANT] choice "TEXT" when EXPR choice "TEXT" when EXPR... [hint "TEXT"]... [explain "TEXT"]"#,
+);
 
 /// The kind of block around a line, which may have keywords of its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

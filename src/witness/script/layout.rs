@@ -93,6 +93,10 @@ impl<'a> Reader<'a> {
         let continues = |token: &Token| {
             token.line == first.line || token.column > first.column && STEP_GOES_ON_WITH.contains(&token.text)
         };
+        // In a step, only a clause's word can follow the action's name.
+        let is_named = second.is_some_and(|token| {
+            token.line == first.line && token.class == Class::Word && !["with", "where", "giving"].contains(&token.text)
+        });
         match first.text {
             "forever" if !second.is_some_and(continues) => &forms::FOREVER,
             "fairness"
@@ -101,6 +105,8 @@ impl<'a> Reader<'a> {
                 &forms::FAIRNESS
             }
             "log" if second.is_some_and(|token| token.text == "as" && token.line == first.line) => &forms::LOG,
+            "goal" if is_named => &forms::GOAL,
+            "question" if is_named => &forms::QUESTION,
             word => forms::named_in(word, self.block).unwrap_or(&forms::STEP),
         }
     }

@@ -62,6 +62,7 @@ pub fn line(text: &Span, form: &Form) -> Result<Line> {
             Kind::Seek { goal, within, using: calls(parts) }
         }
         "explore" => Kind::Explore(explore(parts, form.usage)?),
+        "goal" | "question" => Kind::Exercise(exercise(parts)?),
         "then" => Kind::Then(then(parts)),
         keyword => Kind::Declaration(declaration(keyword, parts)?),
     }))
@@ -211,6 +212,22 @@ fn explore(parts: &mut Match, usage: &str) -> Result<Explore> {
         return Err(misuse("a hunt needs a `budget` or a number of `states`".into(), &parts.span));
     }
     Ok(explore)
+}
+
+fn exercise(parts: &mut Match) -> Result<Exercise> {
+    let choice = |mut it: Match| QuestionChoice { text: prose(&mut it), condition: it.required(Rule::in_choice) };
+    let kind = match parts.optional(Rule::until_within) {
+        Some(wanted) => ExerciseKind::Goal { wanted, within: number::<u16>(&parts.required(Rule::number))?.into() },
+        None => ExerciseKind::Question(parts.take_all(Rule::choice).into_iter().map(choice).collect()),
+    };
+    Ok(Exercise {
+        name: parts.required(Rule::word),
+        task: prose(parts),
+        variant: parts.optional(Rule::word),
+        kind,
+        hints: parts.take_all(Rule::hint).iter_mut().map(prose).collect(),
+        explanation: parts.take(Rule::explanation).as_mut().map(prose),
+    })
 }
 
 fn then(parts: &mut Match) -> Then {

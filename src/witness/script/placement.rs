@@ -84,6 +84,7 @@ fn misplaced(kind: &Kind, inside: Inside) -> Option<(&'static str, &'static str)
         (Kind::Then(_), Inside::MacroOrLoop) => {
             Some(("`then` cannot stand inside a macro or loop", "put it after the call or the loop's `end`"))
         }
+        (Kind::Exercise(_), Inside::MacroOrLoop) => Some(("an exercise cannot stand inside a macro or loop", MOVE_OUT)),
         (Kind::Explore(_), Inside::MacroOrLoop) => Some(("`explore` comes last in a script or branch", MOVE_OUT)),
         (Kind::Forever, Inside::MacroOrLoop) => Some(("`forever` comes last in a script or branch", MOVE_OUT)),
         _ => None,

@@ -62,6 +62,32 @@ pub enum Kind {
     Forever,
     Explore(Explore),
     Then(Then),
+    Exercise(Exercise),
+}
+
+/// A `goal` or a `question`, which starts from the state at its place in the script.
+#[derive(Clone, Debug)]
+pub struct Exercise {
+    pub name: Span,
+    pub task: String,
+    /// Absent for the first.
+    pub variant: Option<Span>,
+    pub kind: ExerciseKind,
+    pub hints: Vec<String>,
+    pub explanation: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExerciseKind {
+    Goal { wanted: Span, within: usize },
+    Question(Vec<QuestionChoice>),
+}
+
+#[derive(Clone, Debug)]
+pub struct QuestionChoice {
+    pub text: String,
+    /// Its primes speak of the state after the script's next step.
+    pub condition: Span,
 }
 
 #[derive(Clone, Debug)]

@@ -40,21 +40,40 @@ pub(super) fn try_out(run: &mut Run) -> Result<()> {
     tried.or_else(|error| if error.kind() == ErrorKind::BadInput { Err(error) } else { Ok(()) })
 }
 
+/// Draws any state of a run's variant, as the script declares or else as is inferred from that run.
+pub struct Sketcher<'a> {
+    variant: &'a Variant,
+    artist: Option<Artist<'a>>,
+    variables: Vec<usize>,
+}
+
+impl<'a> Sketcher<'a> {
+    pub fn new(run: &'a Run) -> Result<Self> {
+        let variant = &run.plan.variant;
+        Ok(Self { variant, artist: Artist::new(variant)?, variables: inferred::variables(variant, &run.story.moments) })
+    }
+
+    /// `number` is that of its step.
+    pub fn draw(&mut self, number: usize, moment: &Moment) -> Result<Sketch> {
+        let mut sketch = self.artist.as_mut().map_or(Ok(Sketch::default()), |artist| artist.draw(number, moment))?;
+        if self.variant.picture.is_none() {
+            sketch.rows = inferred::rows(self.variant, &self.variables, &moment.state);
+        }
+        if self.variant.arrows.is_empty() {
+            sketch.arrows = inferred::arrows(self.variant, &moment.state);
+        }
+        Ok(sketch)
+    }
+}
+
 fn sketch_run(run: &Run) -> Result<Vec<Sketch>> {
     let (variant, moments) = (&run.plan.variant, &run.story.moments);
-    let (mut artist, mut engine) = (Artist::new(variant)?, VariantEngine::new(variant).ok());
-    let variables = inferred::variables(variant, moments);
+    let (mut sketcher, mut engine) = (Sketcher::new(run)?, VariantEngine::new(variant).ok());
     let mut sketches = Vec::new();
     let cancellation = Cancellation::new(variant.spec.host().clone(), &variant.limits);
     for (number, moment) in moments.iter().enumerate() {
         cancellation.check()?;
-        let mut sketch = artist.as_mut().map_or(Ok(Sketch::default()), |artist| artist.draw(number, moment))?;
-        if variant.picture.is_none() {
-            sketch.rows = inferred::rows(variant, &variables, &moment.state);
-        }
-        if variant.arrows.is_empty() {
-            sketch.arrows = inferred::arrows(variant, &moment.state);
-        }
+        let mut sketch = sketcher.draw(number, moment)?;
         if let Some(taken) = &moment.taken {
             let work_out =
                 || engine.as_mut()?.arguments(taken.step.as_ref()?, &moments[number - 1].state, &moment.state);
