@@ -26,6 +26,9 @@ mod witness;
 
 mod output;
 
+#[doc(hidden)]
+pub mod play;
+
 #[cfg(feature = "native")]
 #[allow(clippy::disallowed_methods)]
 mod host;

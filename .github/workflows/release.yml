@@ -24,6 +24,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install stable --profile minimal --target "$TARGET"
       - run: cargo +stable install --locked --no-track --path . --target "$TARGET" --root tlawitness
+      - run: RUSTUP_TOOLCHAIN=stable scripts/build-playground tlawitness/bin
       - run: tlawitness/bin/tlawitness run witnesses --engine embedded
       - name: Pack
         run: |

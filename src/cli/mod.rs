@@ -11,6 +11,7 @@ mod export;
 mod fetch;
 mod fill;
 mod fmt;
+mod grade;
 mod help;
 mod hunt;
 mod import;
@@ -24,6 +25,7 @@ mod options;
 mod output;
 mod paired;
 mod paths;
+mod play;
 mod progress;
 mod report;
 mod reporting;
@@ -84,6 +86,10 @@ enum Command {
     Import(import::Arguments),
     /// Write a witness as a page, a figure, LaTeX or Markdown
     Report(report::Arguments),
+    /// Make a page in which the reader takes steps, edits the spec and solves exercises
+    Play(play::Arguments),
+    /// Judge students' answers to a script's exercises
+    Grade(grade::Arguments),
     /// Start a script for a spec
     New(new::Arguments),
     /// Take steps at a prompt, and save them into a script
@@ -131,6 +137,8 @@ impl Command {
             Self::Export(arguments) => export::run(arguments, limits),
             Self::Import(arguments) => import::run(arguments, limits),
             Self::Report(arguments) => report::run(arguments, limits),
+            Self::Play(arguments) => play::run(arguments, limits),
+            Self::Grade(arguments) => grade::run(arguments, limits),
             Self::New(arguments) => new::run(arguments, limits),
             Self::Step(arguments) => step::run(arguments, limits),
             Self::Fill(arguments) => fill::run(arguments, limits),

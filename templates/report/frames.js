@@ -38,7 +38,7 @@
  */
 
 /** @type {{title: string, lifelines: string[], steps: Step[], sources: {place: string, text: string}[], runs: Run[]}} */
-const DATA = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const DATA = JSON.parse(document.getElementById("data")?.textContent ?? "{}");
 
 /** @type {Map<Run, Tree[]>} */
 const unpacked = new Map();

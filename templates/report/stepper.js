@@ -12,11 +12,6 @@ const IS_HANDOUT = document.documentElement.hasAttribute("data-handout");
 let listed = "";
 let addressTimer = 0;
 
-/** @param {string} id */
-function byId(id) {
-  return /** @type {HTMLElement} */ (document.getElementById(id));
-}
-
 const slider = /** @type {HTMLInputElement} */ (byId("slider"));
 
 function runsHere() {
@@ -153,12 +148,6 @@ function toggleQuiz() {
   place.quiz = !place.quiz;
   if (place.quiz) resetQuiz();
   moveTo(place.quiz ? 0 : place.step);
-}
-
-function toggleTheme() {
-  const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  setTheme(isDark ? "light" : "dark");
 }
 
 function show() {

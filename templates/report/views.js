@@ -11,6 +11,11 @@ const DIAGRAM_STEPS = 10;
 
 /** @typedef {Node | string | false | null | undefined} Child */
 
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
 /**
  * @param {Element} element
  * @param {Record<string, string | number>} attributes
@@ -140,7 +145,7 @@ function abridged(text, other = "") {
 
 /**
  * Those of `show` and those that changed, and the rest in a fold.
- * @param {Run} run
+ * @param {Pick<Run, "variant" | "variables" | "leading">} run
  * @param {Tree[]} values
  * @param {Tree[]} before
  */
@@ -166,7 +171,7 @@ function variablesView(run, values, before) {
 }
 
 /**
- * @param {Run} run
+ * @param {{pictured: boolean}} run
  * @param {Row[]} rows
  * @param {Row[]} before
  */

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::reports::{AWKWARD, CCF, FIGURE_8, LONG, assert_has, command, post, report};
 use crate::support::{exits_with, tlawitness};
 
-struct Browser {
+pub struct Browser {
     child: Child,
     answers: BufReader<ChildStdout>,
     folder: TempDir,
@@ -20,7 +20,7 @@ struct Browser {
 }
 
 impl Browser {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let folder = tempfile::tempdir().unwrap();
         // Chromium talks on descriptors 3 and 4, and has no sandbox for root.
         let start = r#"[ "$(id -u)" != 0 ] || set -- --no-sandbox "$@"
@@ -42,7 +42,7 @@ impl Browser {
         browser
     }
 
-    fn call(&mut self, method: &str, parameters: Json) -> Json {
+    pub fn call(&mut self, method: &str, parameters: Json) -> Json {
         let mut request = json!({"id": 1, "method": method, "params": parameters});
         self.session.iter().for_each(|session| request["sessionId"] = session.clone());
         self.child
@@ -64,7 +64,7 @@ impl Browser {
         }
     }
 
-    fn evaluate(&mut self, expression: &str) -> Json {
+    pub fn evaluate(&mut self, expression: &str) -> Json {
         let answer = self
             .call("Runtime.evaluate", json!({"expression": expression, "returnByValue": true, "awaitPromise": true}));
         assert!(answer["exceptionDetails"].is_null(), "{expression}: {answer}");

@@ -4,8 +4,8 @@ use crate::support::in_repository;
 
 /// A module imports only from the groups before its own.
 const LAYERS: &str = "script record; plan; engine verdict; stepper; seek; check; emit export report; \
-                      files cache child; checkpoints fetch tlc outputs; \
-                      author artifact mutate suite compile; trace models; import hunt; validate drive cover; lsp; cli";
+                      play; files cache child; checkpoints fetch tlc outputs; \
+                      author artifact mutate suite compile grade playground; trace models; import hunt; validate drive cover; lsp; cli";
 
 fn layer(module: &str) -> usize {
     let position = LAYERS.split(';').position(|group| group.split(' ').any(|name| name == module));
@@ -20,7 +20,7 @@ fn imports_flow_one_way() {
     for file in walkdir::WalkDir::new(&source).min_depth(2).into_iter().map(Result::unwrap) {
         let path = file.path().strip_prefix(&source).unwrap().to_str().unwrap();
         let parts: Vec<&str> = path.split(['/', '\\', '.']).collect();
-        let own = parts[usize::from(parts[0] != "cli")];
+        let own = parts[usize::from(!["cli", "play"].contains(&parts[0]))];
         if file.file_type().is_dir() || path.contains("tests") || own == "mod" {
             continue;
         }

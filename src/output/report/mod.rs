@@ -3,7 +3,7 @@
 pub mod changes;
 pub mod comparison;
 mod differences;
-mod document;
+pub mod document;
 pub mod escape;
 pub mod facts;
 pub mod github;

@@ -9,7 +9,10 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde_json::{Value as Json, json};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
-use value::Value;
+use value::{State, Value};
+
+use super::words;
+use crate::witness::verdict::{Cell, Row, Sketch};
 
 /// A browser's stack is small, so what lies deeper in a value is shown as text, and cut short.
 const DEEPEST: usize = 64;
@@ -21,6 +24,7 @@ pub struct Forest {
     trees: IndexSet<Tree, FxBuildHasher>,
     /// By the value and its depth.
     of_values: FxHashMap<(Value, usize), usize>,
+    of_cells: FxHashMap<Cell, usize>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -30,20 +34,45 @@ enum Tree {
 }
 
 impl Forest {
-    pub fn text(&mut self, text: impl ToString) -> usize {
+    /// The variables' values in this order, and the picture's rows.
+    pub fn frame(
+        &mut self,
+        order: &[usize],
+        state: &State,
+        sketch: &Sketch,
+        colours: &FxHashMap<Value, usize>,
+    ) -> usize {
+        let values = order.iter().map(|&position| self.value(&state.values()[position], 0)).collect();
+        let rows = sketch.rows.iter().map(|row| self.row(row, colours)).collect();
+        let halves = [values, rows].map(|half| self.list(half));
+        self.list(halves.to_vec())
+    }
+
+    fn row(&mut self, row: &Row, colours: &FxHashMap<Value, usize>) -> usize {
+        let cell = |cell: &Cell| {
+            self.of_cells.get(cell).copied().unwrap_or_else(|| {
+                let tree = self.text(format!("{}{}", colours[&cell.value], words::cell(cell)));
+                *self.of_cells.entry(cell.clone()).or_insert(tree)
+            })
+        };
+        let cells = row.cells.iter().map(cell).collect();
+        let (mark, highlight) = (row.mark.to_string(), u8::from(row.highlight).to_string());
+        let texts = [words::plain(&row.name), words::label(row.label.as_ref()), mark, highlight];
+        let mut parts = texts.map(|text| self.text(text)).to_vec();
+        parts.push(self.list(cells));
+        self.list(parts)
+    }
+
+    fn text(&mut self, text: impl ToString) -> usize {
         self.trees.insert_full(Tree::Text(text.to_string())).0
     }
 
-    pub fn list(&mut self, items: Vec<usize>) -> usize {
+    fn list(&mut self, items: Vec<usize>) -> usize {
         self.trees.insert_full(Tree::List(items)).0
     }
 
     /// A collection is its opening bracket and then its items, which for a record or a function are pairs.
-    pub fn value(&mut self, value: &Value) -> usize {
-        self.nested_value(value, 0)
-    }
-
-    fn nested_value(&mut self, value: &Value, depth: usize) -> usize {
+    fn value(&mut self, value: &Value, depth: usize) -> usize {
         if depth > DEEPEST {
             return self.text(value.abridged(LONGEST_DEEP_VALUE));
         }
@@ -52,15 +81,14 @@ impl Forest {
         }
         let tree = if let Some(items) = value.as_tuple().or(value.as_set()) {
             let bracket = self.text(if value.as_set().is_some() { "{" } else { "<<" });
-            let items =
-                std::iter::once(bracket).chain(items.iter().map(|item| self.nested_value(item, depth + 1))).collect();
+            let items = std::iter::once(bracket).chain(items.iter().map(|item| self.value(item, depth + 1))).collect();
             self.list(items)
         } else if let Some(function) = value.as_function() {
             let is_record = value.abridged(1).starts_with('[');
             let mut items = vec![self.text(if is_record { "[" } else { "(" })];
             for (key, item) in function.entries() {
                 let key = key.as_str().filter(|_| is_record).map_or_else(|| key.to_string(), str::to_owned);
-                let pair = vec![self.text(key), self.nested_value(item, depth + 1)];
+                let pair = vec![self.text(key), self.value(item, depth + 1)];
                 items.push(self.list(pair));
             }
             self.list(items)
@@ -78,7 +106,7 @@ impl Forest {
         first.into_iter().chain(rest).collect()
     }
 
-    fn whole(&self, tree: usize) -> Json {
+    pub fn whole(&self, tree: usize) -> Json {
         match &self.trees[tree] {
             Tree::Text(text) => json!(text),
             Tree::List(items) => items.iter().map(|&item| self.whole(item)).collect(),

@@ -1,13 +1,13 @@
 //! The reports that people keep: a page, a figure, LaTeX and Markdown, each made from templates.
 
 mod figure;
-mod frames;
-mod outline;
+pub mod frames;
+pub mod outline;
 mod page;
 mod parts;
 mod sequence;
 mod templates;
-mod words;
+pub mod words;
 
 use std::path::Path;
 
@@ -67,7 +67,7 @@ pub struct Document<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Drawn<'a> {
+pub struct Drawn<'a> {
     run: &'a Run,
     sketches: &'a [Sketch],
 }
@@ -88,8 +88,13 @@ impl<'a> Document<'a> {
         Ok(Self { verdict, runs, cancellation, figure: FigureOptions::default(), is_quiz: false })
     }
 
+    /// The data that every template gets.
+    pub fn outline(&self) -> serde_json::Value {
+        outline::outline(self)
+    }
+
     pub fn render(&self, format: Format, templates: &Templates) -> Result<String> {
-        let (parts, mut data) = (parts::split(&self.runs), outline::outline(self));
+        let (parts, mut data) = (parts::split(&self.runs), self.outline());
         let fill =
             |name, escape: fn(&str) -> String, data: &_| templates.render(name, escape, data, &self.cancellation);
         if matches!(format, Format::Svg | Format::Tikz | Format::Latex) {

@@ -150,7 +150,7 @@ pub fn cannot(CannotReason { steps, step, refusal }: &CannotReason) -> Json {
     json!({"heading": heading, "text": reason_text(refusal.reason.as_ref())})
 }
 
-fn reason_text(reason: Option<&Reason>) -> String {
+pub fn reason_text(reason: Option<&Reason>) -> String {
     let lines = reason.into_iter().flat_map(reasons::lines).map(|line| {
         let place = line.place.map_or(String::new(), |place| format!("  ({place})"));
         format!("{}{}{place}", "  ".repeat(line.depth.min(12)), line.text)

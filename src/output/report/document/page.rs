@@ -11,16 +11,15 @@ use super::{Document, Drawn, outline, words};
 use crate::output::report::changes::variable_order;
 use crate::output::report::facts;
 use crate::witness::plan::Variant;
-use crate::witness::verdict::{Arrow, CannotReason, Cell};
+use crate::witness::verdict::{Arrow, CannotReason};
 
 const LONGEST_MESSAGE: usize = 400;
 
 pub fn data(document: &Document) -> Result<Json> {
     let mut page = Page {
         forest: Forest::default(),
-        colours: words::colours(&document.runs),
+        colours: words::colours(document.runs.iter().flat_map(|it| it.sketches)),
         lifelines: words::lifelines(&document.runs),
-        cells: FxHashMap::default(),
         steps: IndexSet::new(),
         sources: IndexSet::new(),
     };
@@ -40,7 +39,6 @@ struct Page<'a> {
     forest: Forest,
     colours: FxHashMap<Value, usize>,
     lifelines: IndexSet<&'a Value>,
-    cells: FxHashMap<&'a Cell, usize>,
     steps: IndexSet<Step<'a>>,
     /// Place and text.
     sources: IndexSet<(String, String)>,
@@ -60,8 +58,9 @@ impl<'a> Page<'a> {
         let cancellation = &document.cancellation;
         let (run, variant) = (drawn.run, &drawn.run.plan.variant);
         let order = variable_order(variant);
-        let frames =
-            (0..run.story.moments.len()).map(|number| cancellation.check().map(|()| self.frame(drawn, &order, number)));
+        let frames = run.story.moments.iter().zip(drawn.sketches).map(|(moment, sketch)| {
+            cancellation.check().map(|()| self.forest.frame(&order, &moment.state, sketch, &self.colours))
+        });
         let frames: Vec<usize> = frames.collect::<Result<_>>()?;
         let (used, mut known) = (variant.definitions(), FxHashMap::default());
         let mut source =
@@ -111,32 +110,6 @@ impl<'a> Page<'a> {
             "messages": self.messages(drawn),
             "frames": self.forest.patches(&frames, cancellation)?,
         }))
-    }
-
-    /// The variables' values, and the picture's rows.
-    fn frame(&mut self, Drawn { run, sketches }: Drawn<'a>, order: &[usize], number: usize) -> usize {
-        let Self { forest, colours, cells, .. } = self;
-        let values =
-            order.iter().map(|&position| forest.value(&run.story.moments[number].state.values()[position])).collect();
-        let rows = sketches[number].rows.iter().map(|row| {
-            let cell = |cell: &'a Cell| {
-                *cells
-                    .entry(cell)
-                    .or_insert_with(|| forest.text(format!("{}{}", colours[&cell.value], words::cell(cell))))
-            };
-            let cells = row.cells.iter().map(cell).collect();
-            let texts = [
-                words::plain(&row.name),
-                words::label(row.label.as_ref()),
-                row.mark.to_string(),
-                u8::from(row.highlight).to_string(),
-            ];
-            let mut parts = texts.map(|text| forest.text(text)).to_vec();
-            parts.push(forest.list(cells));
-            forest.list(parts)
-        });
-        let halves = [values, rows.collect()].map(|half| forest.list(half));
-        forest.list(halves.to_vec())
     }
 
     /// Each from the moment in which it is first there to the one in which it is gone.

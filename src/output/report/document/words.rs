@@ -35,11 +35,19 @@ pub fn cell(cell: &Cell) -> String {
 }
 
 /// The colour of each value that a cell ever holds. Neighbours in their order differ.
-pub fn colours(runs: &[Drawn]) -> FxHashMap<Value, usize> {
-    let cells = runs.iter().flat_map(|run| run.sketches).flat_map(|sketch| &sketch.rows).flat_map(|row| &row.cells);
+pub fn colours<'a>(sketches: impl IntoIterator<Item = &'a Sketch>) -> FxHashMap<Value, usize> {
+    let mut colours = FxHashMap::default();
+    add_colours(&mut colours, sketches);
+    colours
+}
+
+/// The values that have a colour keep it.
+pub fn add_colours<'a>(colours: &mut FxHashMap<Value, usize>, sketches: impl IntoIterator<Item = &'a Sketch>) {
+    let cells = sketches.into_iter().flat_map(|sketch| &sketch.rows).flat_map(|row| &row.cells);
     let mut values: IndexSet<&Value, FxBuildHasher> = cells.map(|cell| &cell.value).collect();
+    values.retain(|value| !colours.contains_key(*value));
     values.sort_unstable();
-    values.into_iter().cloned().zip((0..COLOURS).cycle()).collect()
+    colours.extend(values.into_iter().cloned().zip((0..COLOURS).cycle().skip(colours.len())));
 }
 
 /// Who takes part: the rows of the picture and the ends of messages, or else the steps' first arguments.

@@ -54,7 +54,7 @@ impl<'a> Figure<'a> {
         Ok(Self {
             options,
             panels: if options.panels.is_empty() { all } else { panels::chosen(&all, &options.panels)? },
-            colours: words::colours(&document.runs),
+            colours: words::colours(document.runs.iter().flat_map(|it| it.sketches)),
             small_print: outline::small_print(document.verdict),
             passes: document.verdict.passes(),
         })
