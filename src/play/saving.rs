@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use base::{Limits, Result, SourceFile, folder_of};
+use indexmap::IndexSet;
 
 use crate::witness::check::Checker;
 use crate::witness::plan::{Outcome, Witness};
@@ -11,7 +12,7 @@ use crate::witness::script::{self, Script};
 use crate::witness::verdict::Run;
 
 /// The statements that say what the model is, and how to draw it.
-const KEPT: [&str; 20] = [
+const KEPT: [&str; 21] = [
     "spec",
     "source",
     "library",
@@ -27,7 +28,7 @@ const KEPT: [&str; 20] = [
     "property",
     "unchecked",
     "env",
-    "constraint",
+    "constraint", "fairness",
     "variant",
     "show",
     "picture",
@@ -37,7 +38,10 @@ const KEPT: [&str; 20] = [
 /// The script is run before it is given out, and its `then` lines say what came of that.
 pub fn script(checker: &Checker, witness: &Witness, steps: &[String]) -> Result<String> {
     let (original, limits) = (witness.script.file(), &checker.load_options.limits);
-    let head = declarations(&witness.script, original, limits)?;
+    let mut head = declarations(&witness.script, original, limits)?;
+    let checks = witness.variants.iter().flat_map(|variant| &variant.checks);
+    let liveness: IndexSet<&str> = checks.filter(|check| check.liveness.is_some()).map(|check| &*check.name).collect();
+    head.extend(liveness.iter().map(|name| format!("unchecked {name}\n")));
     let text = format!("title \"Steps taken in the playground\"\n\n{head}\n{}\n", steps.join("\n"));
     let check =
         |text: &str| checker.check(checker.load(SourceFile::new(original.path.with_file_name("steps.witness"), text))?);

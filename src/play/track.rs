@@ -49,8 +49,10 @@ struct Excerpt {
 }
 
 impl Track {
-    pub fn new(stepper: &mut Stepper, steps: usize, before: Moment, now: Moment) -> Self {
+    pub fn new(stepper: &mut Stepper, steps: usize, before: Moment, mut now: Moment) -> Self {
         let variant = stepper.variant();
+        // A loop of the story may violate liveness, but the student can go on from any of its states.
+        now.broken.retain(|&check| variant.checks[check].liveness.is_none() || variant.checks[check].always.is_some());
         stepper.engine.set_steps(steps);
         let mut explain = |&position: &usize| {
             let check = &variant.checks[position];

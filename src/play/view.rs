@@ -27,7 +27,7 @@ pub fn summary(verdict: &Verdict, mut outline: Json, exercises: &[Exercise]) -> 
         let runs: Vec<&Run> = runs.iter().collect();
         let steps = story(&runs).map(|taken| json!({"text": taken.text, "caption": taken.caption}));
         let scenes = teller(&runs).story.scenes.iter().map(|scene| json!([scene.start, scene.title]));
-        json!({"name": runs[0].plan.branch, "steps": steps.collect::<Json>(), "scenes": scenes.collect::<Json>()})
+        json!({"name": runs[0].plan.branch, "loop": words::repetition(teller(&runs)), "steps": steps.collect::<Json>(), "scenes": scenes.collect::<Json>()})
     });
     let witness = &verdict.witness;
     outline["stories"] = branches.collect();

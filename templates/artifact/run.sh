@@ -94,8 +94,9 @@ summary='
     code == "" { next }
     { line++ }
     code ~ /^(2107|2108|2110|2112)$/ && line == 1 && broken == "" { broken = code == 2112 ? $3 : $2 }
+    code == 2116 && broken == "" { broken = "liveness" }
     code ~ /^(2107|2108|2217)$/ && $1 == "/\\" && $2 == counter && $3 == "=" { step = $4 }
-    is_error && code !~ /^(2107|2108|2110|2112|2121)$/ && failure == "" { failure = $0 }
+    is_error && code !~ /^(2107|2108|2110|2112|2116|2121|2264)$/ && failure == "" { failure = $0 }
     code == 2199 { gsub(/,/, ""); states = $4 }
     code == 2186 { finished = 1 }
     END {

@@ -4,7 +4,7 @@
 /** @typedef {{script: string, texts: Record<string, string>}} Files */
 /** @typedef {{branch: string | null, at: number, steps: string[]}} Position So many steps of the story, then one's own. */
 /** @typedef {{file: string, line: number, start: number, end: number}} Place */
-/** @typedef {{name: string | null, steps: {text: string, caption: string | null}[], scenes: [number, string][]}} Story */
+/** @typedef {{name: string | null, loop: string | null, steps: {text: string, caption: string | null}[], scenes: [number, string][]}} Story */
 /**
  * It is a goal or a question. The story's steps up to `end` solve a goal.
  * @typedef {object} Exercise

@@ -147,6 +147,7 @@ function stepsView(story, position, horizon, onChoose) {
     const text = step ? [html("code", [step.text]), step.caption && html("span.caption", [step.caption])] : ["The start"];
     items.push(item(at, text, { ...position, at, steps: [] }, ""));
   }
+  if (story.loop && last === story.steps.length) items.push(html("h3.warned", [`↺ In the script, ${story.loop}`]));
   const own = position.steps.map((line, at) => {
     return item(position.at + at + 1, [html("code", [line])], { ...position, steps: position.steps.slice(0, at + 1) }, ".own");
   });

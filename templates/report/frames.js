@@ -13,7 +13,7 @@
 /** @typedef {{heading: string, text: string}} Explanation */
 /** @typedef {{after: number, step: string, explanation: Explanation}} Cannot A `cannot` that is met. */
 /** @typedef {{from: string, to: string, label: string, text: string, sent: number, gone: number | null}} Message */
-/** @typedef {{name: string, source: number | null, broken: number | null, undecided: boolean}} Check */
+/** @typedef {{name: string, source: number | null, broken: number | null, undecided: boolean, isLiveness: boolean}} Check */
 /**
  * @typedef {object} Run
  * @property {string} variant
@@ -21,6 +21,7 @@
  * @property {string} outcome
  * @property {string} sentence
  * @property {number} end The step at which its outcome falls.
+ * @property {{after: number, text: string} | null} loop The steps after so many repeat for ever. With none, it stutters.
  * @property {boolean} fails
  * @property {string[]} violated
  * @property {{after: number, states: number} | null} search `after` counts the scripted steps before it.

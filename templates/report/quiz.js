@@ -23,10 +23,14 @@ function questionsOn(runs) {
   const questions = [];
   /** @type {(step: number, known: number, prompt: string, items: Item[]) => void} */
   const add = (step, known, prompt, items) => void questions.push({ step, known, prompt, items, answers: null });
-  for (const step of new Set(runs.filter((run) => !run.search).map((run) => run.end))) {
+  for (const step of new Set(runs.filter((run) => !run.search && !run.loop).map((run) => run.end))) {
     const there = runs.filter((run) => (run.search?.after ?? run.end) >= step);
     const prompt = step ? `What happens at step ${step}?` : "What is true at the start?";
     add(step, Math.max(0, step - 1), prompt, there.map((run) => stepItem(run, step)));
+  }
+  for (const [end, same] of Map.groupBy(runs.filter((run) => !run.search && run.loop), (run) => run.end)) {
+    const choices = { fine: "It is fair, and nothing is violated", unfair: "It is unfair" };
+    add(end, Math.max(0, end - 1), `Suppose that ${same[0].loop?.text}. What is true of that behaviour?`, same.map((run) => outcomeItem(run, choices, null)));
   }
   const refused = runs.flatMap((run) => run.cannots.map((cannot) => ({ run, cannot })));
   for (const same of Map.groupBy(refused, ({ cannot }) => `${cannot.after} ${cannot.step}`).values()) {
@@ -52,7 +56,7 @@ function stepItem(run, step) {
   };
   const taken = DATA.steps[run.steps[step - 1]];
   const item = outcomeItem(run, choices, taken?.written ?? taken?.text ?? null);
-  return !run.search && run.end === step ? item : { ...item, right: [choices.fine], truth: "goes on" };
+  return !run.search && !run.loop && run.end === step ? item : { ...item, right: [choices.fine], truth: "goes on" };
 }
 
 /** @param {Run} run */

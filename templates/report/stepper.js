@@ -127,7 +127,13 @@ function writeAddress() {
 
 function forward() {
   if (questionHere()) byId("question").querySelector("input")?.focus();
-  else moveTo(place.step + 1);
+  else moveTo(nextRound() ?? place.step + 1);
+}
+
+/** At the last step of a loop, its first step. */
+function nextRound() {
+  const { loop, end } = teller(place.step);
+  return loop && !place.quiz && place.step === end && end === lastStep() && loop.after < end ? loop.after + 1 : undefined;
 }
 
 /** @param {number} direction */
@@ -183,6 +189,8 @@ function showControls() {
   byId("position").textContent = `${place.step} / ${last}`;
   for (const id of ["first", "back"]) byId(id).ariaDisabled = String(place.step === 0);
   for (const id of ["forward", "last"]) byId(id).ariaDisabled = String(place.step === last);
+  if (nextRound()) byId("forward").ariaDisabled = "false";
+  byId("forward").textContent = nextRound() ? "Again ↺" : "Next ›";
   byId("quiz").ariaPressed = String(place.quiz);
   byId("quiz").hidden = IS_HANDOUT && isSecret();
   byId("branches").querySelectorAll("button").forEach((button, at) => {
@@ -252,10 +260,12 @@ function stepItems(number) {
     step ? html("code", [stepText(step, number)]) : "The start",
     !isSecret() && step?.caption && html("span.caption", [step.caption]),
     ...cannotsAfter(run, number).map((cannot) => html("span.ending", ["cannot ", html("code", [cannot.step])], { "data-outcome": "blocks" })),
-    ...endings.map((each) => html("span.ending", [`${variantName(each.variant)} ${each.search ? each.sentence : each.outcome}`], { "data-outcome": each.outcome })),
+    ...endings.map((each) => html("span.ending", [`${variantName(each.variant)} ${each.search || each.loop ? each.sentence : each.outcome}`], { "data-outcome": each.outcome })),
   ]);
-  const link = html("a", [html("span.number", [String(number)]), text], { href: address(number), id: `step-${number}`, tabindex: -1 });
-  return [...[...scenes, found || own].flatMap((title) => (title ? [html("h3", [title])] : [])), link];
+  const isLooping = number > (run.loop?.after ?? Infinity);
+  const loop = run.loop?.after === number - 1 && `The loop: ${run.loop.text}`;
+  const link = html(isLooping ? "a.looping" : "a", [html("span.number", [String(number)]), text], { href: address(number), id: `step-${number}`, tabindex: -1 });
+  return [...[...scenes, found || own, loop].flatMap((title) => (title ? [html("h3", [title])] : [])), link];
 }
 
 /**
@@ -279,6 +289,7 @@ function showNow(lead) {
       html("span.number", [String(place.step)]),
       step ? html("code", [stepText(step, place.step)]) : "The start",
       !isSecret() && step?.caption && html("span.caption", [step.caption]),
+      place.step > (lead.loop?.after ?? Infinity) && html("span.caption.warned", ["↺ in the loop"]),
     ]),
   );
 }

@@ -235,12 +235,15 @@ function checksView(run, { step, known, last, searched, isSecret }) {
   const share = (steps) => `${(100 * steps) / (last + 1)}%`;
   const items = run.checks.map((check) => {
     const broken = check.broken !== null && check.broken <= known ? check.broken : null;
-    const status = step > known ? "unknown" : broken === step ? "false" : "true";
+    // No one state makes a liveness property true, so it is judged where the loop closes.
+    const isOpen = check.isLiveness && broken !== step && (check.undecided || (step < run.end && !searched));
+    const status = step > known || isOpen ? "unknown" : broken === step ? "false" : "true";
     const kept = broken ?? Math.min(known + 1, run.frames.length);
     const states = searched?.states ?? kept;
     const told = broken === null ? `true in ${states} ${states === 1 ? "state" : "states"}` : `false at step ${broken}`;
     const isUndecided = check.undecided && !isSecret;
-    const strip = searched ? html("span.faint", [told]) : html("span.strip", [
+    const ofBehaviour = check.isLiveness && html("span.faint", ["liveness"]);
+    const strip = ofBehaviour ? ofBehaviour : searched ? html("span.faint", [told]) : html("span.strip", [
       html("span.kept", [], { style: `width:${share(kept)}` }),
       broken !== null && html("span.broken", ["✗"], { style: `left:${share(broken + 0.5)}` }),
       html("span.cursor", [], { style: `left:${share(step + 0.5)}` }),

@@ -238,3 +238,15 @@ fn a_bundle_holds_every_jar_that_tlc_was_given() {
     jars.iter().for_each(|jar| std::fs::remove_file(jar).unwrap());
     assert!(exits_with(0, &mut run_sh(&root.path().join("bundle"))).ends_with("PASS: 1 of 1 checks are as expected\n"));
 }
+
+#[test]
+fn tlc_confirms_a_lasso_and_notices_a_changed_property() {
+    let root = tempfile::tempdir().unwrap();
+    let bundle = root.path().join("bundle");
+    exits_with(0, tlawitness().args(["artifact", crate::reports::LASSO, "--engine=embedded", "-o"]).arg(&bundle));
+    let said = exits_with(0, run_sh(&bundle).env("TLA2TOOLS", tlc_jar()));
+    assert!(said.contains("weak violates GetsIn in a loop (TLC: liveness is violated"), "{said}");
+    forge(&bundle, "witnesses/Door.tla", "<>inside", "<>~inside");
+    let said = exits_with(1, run_sh(&bundle).env("TLA2TOOLS", tlc_jar()));
+    assert!(said.contains("DIFFERS  lasso: weak"), "{said}");
+}

@@ -7,7 +7,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
-use crate::reports::{AWKWARD, CCF, FIGURE_8, LONG, assert_has, command, post, report};
+use crate::reports::{AWKWARD, CCF, FIGURE_8, LASSO, LONG, assert_has, command, post, report};
 use crate::support::{exits_with, tlawitness};
 
 pub struct Browser {
@@ -144,7 +144,7 @@ impl Drop for Browser {
 #[test]
 fn the_page_works_in_chromium() {
     let mut browser = Browser::start();
-    for part in [stepping, branches, quiz, a_failing_witness, a_search, messages_on_a_phone, awkward_text, a_long_run] {
+    for part in [stepping, branches, quiz, a_failing_witness, a_search, a_lasso, messages_on_a_phone, awkward_text, a_long_run] {
         part(&mut browser);
         browser.assert_quiet();
     }
@@ -242,6 +242,14 @@ fn a_search(browser: &mut Browser) {
     browser.open("witnesses/first/search.witness", "#step=4");
     assert_has(&browser.text("#now"), &["Found by the search of original"]);
     assert_eq!(browser.text("[data-variant=fixed] .check .faint"), "true in 7 states");
+}
+
+fn a_lasso(browser: &mut Browser) {
+    browser.open(LASSO, "#step=3");
+    assert_eq!(browser.text(".looping code, [data-status=false] .name"), "GetsIn Shut Open");
+    assert_has(&browser.text("[data-variant=strong] .why"), &["SF_vars(Enter) is not met"]);
+    browser.press("ArrowRight");
+    assert_eq!(browser.text("#now h2, [data-status=true]"), "2 Shut ↺ in the loop");
 }
 
 fn messages_on_a_phone(browser: &mut Browser) {

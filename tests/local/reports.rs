@@ -12,6 +12,7 @@ use crate::support::{exits_with, in_repository, tlawitness, tlc_jar};
 pub const FIGURE_8: &str = "witnesses/figure8/figure8.witness";
 pub const CCF: &str = "examples/ccf/compact.witness";
 pub const AWKWARD: &str = "tests/local/reports/awkward.witness";
+pub const LASSO: &str = "tests/local/reports/lasso.witness";
 pub const LONG: &str = "tests/local/reports/long.witness";
 const FORMATS: [&str; 6] = ["html", "svg", "tikz", "latex", "markdown", "mermaid"];
 
@@ -310,4 +311,14 @@ fn a_diagram_stays_within_what_mermaid_accepts() {
     let diagram = report(script, "mermaid");
     assert!(diagram.encode_utf16().count() <= 50_000);
     assert_has(&diagram, &["steps left out", "300. Send"]);
+}
+
+#[test]
+fn every_format_shows_the_loop_of_a_lasso() {
+    for format in FORMATS {
+        assert_has(&report(LASSO, format), &["repeat", "unfair"]);
+    }
+    let told = ["for ever.*\n\n2. `Shut`", "weak violates GetsIn when steps 2 to 3 repeat for ever", "Why the loop is unfair"];
+    assert_has(&report(LASSO, "markdown"), &told);
+    assert_eq!(report(LASSO, "svg").matches("in the loop").count(), 2);
 }

@@ -12,6 +12,8 @@ use crate::witness::record::{Extent, Fault};
 use crate::witness::verdict::{Run, Seed, Verdict};
 
 const COLUMNS: &str = "tier witness claim outcome names step states counter module config folders jars java flags";
+/// What `run.sh` calls any temporal property, since TLC does not always say which one is violated.
+const LIVENESS: &str = "liveness";
 const FOR_START_UP: &str = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1";
 const FOR_THROUGHPUT: &str = "-XX:+UseParallelGC";
 
@@ -136,6 +138,12 @@ impl Folder<'_, '_> {
             let whole = add(self, model, claim)?;
             return self.for_each_fault(whole, model, &ending.violated, &|_| Some(ending.step));
         };
+        let is_safety_only = !plan.variant.liveness_checks().is_empty() && !Trace::checks_liveness(plan);
+        if let Some(place) = ending.place.as_ref().filter(|_| is_safety_only && findings.has_lasso()) {
+            let error = Error::input("TLC cannot repeat this search for a loop, so no reviewer could confirm it");
+            return Err(error.at(&place.span).help("put the lasso that `tlawitness run` prints in place of the `explore`"));
+        }
+        let claim = if is_safety_only { format!("{claim}, of which TLC checks safety alone") } else { claim };
         let mut whole = add(self, &trace.model, claim)?;
         whole.flags.extend(emit::tlc_flags(plan).iter().map(|flag| format!(" {flag}")));
         whole.java = FOR_THROUGHPUT.into();
@@ -193,6 +201,9 @@ impl Folder<'_, '_> {
                 step: step(Fault::Broken(violated)),
                 ..whole.clone()
             };
+            if ending.is_of_loop {
+                (check.names, check.step) = (vec![LIVENESS.into()], None);
+            }
             let others = rivals.iter().filter(|&&other| other != violated);
             let others: Vec<String> = others.flat_map(|&other| self.reported_as(other, model)).collect();
             if !others.is_empty() {
@@ -246,7 +257,7 @@ impl Folder<'_, '_> {
     fn reported_as(&self, position: usize, model: &Model) -> Vec<String> {
         let variant = &self.run.plan.variant;
         let check = &variant.checks[position];
-        let parts = ["initially", "always", "steps"]
+        let parts = ["initially", "always", "steps", "liveness"]
             .map(|part| variant.names.fresh(&format!("{}_{part}", check.name.replace('!', "_"))));
         let is_listed = |name: &String| model.config.text.lines().any(|line| line.trim() == name);
         let listed = [check.name.to_string()].into_iter().chain(parts).filter(is_listed);

@@ -73,7 +73,7 @@ impl Starter {
         head.extend(self.config.iter().map(|config| format!("config {}\n", quoted(&relative(config, folder)))));
         head.extend(self.libraries.iter().map(|library| format!("library {}\n", quoted(&relative(library, folder)))));
         head += &behaviour(&spec, &config);
-        head += &unchecked(&spec, &config);
+        head += &liveness_note(&spec, &config);
 
         let mut beginning =
             self.guess(checker, time_limit, &head, |size| Guesses::new(&spec, &config, &self.constants, size))?;
@@ -199,7 +199,7 @@ fn behaviour(spec: &Spec, config: &Config) -> String {
     init.map(|init| format!("init {init}\n")).into_iter().chain(next.map(|next| format!("next {next}\n"))).collect()
 }
 
-fn unchecked(spec: &Spec, config: &Config) -> String {
+fn liveness_note(spec: &Spec, config: &Config) -> String {
     let is_beyond_runs = |name: &&tla::Word| {
         let parts = spec.expression(&name.span).and_then(|property| spec.temporal_parts(&property, &config.bindings));
         parts.is_ok_and(|parts| !parts.rest.is_empty())
@@ -208,7 +208,8 @@ fn unchecked(spec: &Spec, config: &Config) -> String {
     if names.is_empty() {
         String::new()
     } else {
-        format!("unchecked {} \\* a finite run says nothing of liveness\n", names.join(", "))
+        let names = names.join(", ");
+        format!("\\* An `explore` or a `forever` checks liveness. A script of steps alone must say: unchecked {names}\n")
     }
 }
 

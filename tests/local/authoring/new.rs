@@ -5,13 +5,14 @@ fn takes_a_cfg_and_never_overwrites() {
     let desk = Desk::new("", "");
     desk.write("Counter.cfg", "INIT Init NEXT Next CONSTANTS Guarded = TRUE Limit = 7 INVARIANT Bounded PROPERTY Ends");
     desk.exits(0, "new Counter.tla");
-    assert_says(&desk.read("Counter.witness"), &["spec Counter\nconfig \"Counter.cfg\"\nunchecked Ends", "Add(2)"]);
-    desk.exits(1, "run Counter.witness --engine embedded");
+    assert_says(&desk.read("Counter.witness"), &["spec Counter\nconfig \"Counter.cfg\"\n\\* An `explore`", "Add(2)"]);
+    desk.write("Counter.witness", &(desk.read("Counter.witness") + "explore\n"));
+    assert_says(&desk.exits(1, "run Counter.witness --engine embedded"), &["violates Ends"]);
     desk.write("a.witness", "mine");
     assert_says(&desk.exits(2, "new Counter.tla -o a.witness"), &["--force"]);
     assert_eq!(desk.read("a.witness"), "mine");
     desk.exits(0, "new Counter -o other/b.witness");
-    desk.write("other/b.witness", &(desk.read("other/b.witness") + "Add(2)\n"));
+    desk.write("other/b.witness", &(desk.read("other/b.witness") + "unchecked Ends\nAdd(2)\n"));
     assert_eq!(desk.taken("other/b.witness"), ["Add(2)"]);
 }
 

@@ -110,6 +110,7 @@ fn run(verdict: &Verdict, drawn: Drawn) -> Json {
         "step": run.ending.step,
         "steps": words::steps_taken(run),
         "states": run.story.moments.len(),
+        "loop": words::repetition(run),
         "distinct": run.distinct_states,
         "violated": run.violated().join(", "),
         "kept": run.kept().join(", "),
@@ -139,9 +140,10 @@ pub fn explanations(Drawn { run, sketches }: Drawn) -> Vec<Json> {
         }
         (format!("Why {step} is blocked: {}", reasons::refused_by(refusal)), text)
     });
+    let unfairness = run.unfairness.iter().map(|why| ("Why the loop is unfair".to_owned(), reason_text(Some(why))));
     let deadlock = sketches.last().and_then(|sketch| sketch.deadlock.as_ref());
     let deadlock = deadlock.map(|reason| ("Why no step is enabled".to_owned(), reason_text(Some(reason))));
-    violations.chain(refusal).chain(deadlock).map(|(heading, text)| json!({"heading": heading, "text": text})).collect()
+    violations.chain(refusal).chain(unfairness).chain(deadlock).map(|(heading, text)| json!({"heading": heading, "text": text})).collect()
 }
 
 pub fn cannot(CannotReason { steps, step, refusal }: &CannotReason) -> Json {
@@ -194,6 +196,7 @@ fn step(Drawn { run, .. }: Drawn, number: usize) -> Json {
     let changes = changes(&run.plan.variant, &before.state, &moment.state);
     json!({
         "number": number,
+        "starts_loop": run.story.loop_start == Some(number - 1),
         "starts_search": number == words::scripted_steps(run) + 1,
         "text": moment.taken.as_ref().map(words::step),
         "cannot": run.cannot_reasons.iter().filter(|it| it.steps == number).map(|it| &*it.step.text).collect::<Json>(),

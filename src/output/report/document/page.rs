@@ -84,7 +84,7 @@ impl<'a> Page<'a> {
         let undecided = run.undecided();
         let checks = variant.checks.iter().enumerate().map(|(position, check)| {
             let broken = run.story.moments.iter().position(|moment| moment.broken.contains(&position));
-            json!({"name": check.name, "source": source(self, &check.name), "broken": broken, "undecided": undecided.contains(&&*check.name)})
+            json!({"name": check.name, "source": source(self, &check.name), "isLiveness": check.liveness.is_some(), "broken": broken, "undecided": undecided.contains(&&*check.name)})
         });
         let checks: Json = checks.collect();
         let cannot =
@@ -95,6 +95,7 @@ impl<'a> Page<'a> {
             "outcome": run.ending.outcome.as_str(),
             "sentence": words::outcome(run),
             "end": run.ending.step,
+            "loop": run.story.loop_start.map(|after| json!({"after": after, "text": words::repetition(run)})),
             "fails": !document.verdict.accepts(run),
             "violated": run.violated(),
             "search": run.distinct_states.map(|states| json!({"after": words::scripted_steps(run), "states": states})),

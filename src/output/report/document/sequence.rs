@@ -64,6 +64,8 @@ pub fn sequence(document: &Document, parts: &[Part], most_lines: usize) -> Json 
                 }
                 lines.extend(messages.into_iter().rev());
                 lines.push(json!({"over": over, "lines": [format!("{number}. {}", cut(text, LONGEST_STEP))]}));
+                let starts_loop = part.teller.run.story.loop_start == Some(number - 1);
+                lines.extend(starts_loop.then(|| banner("The steps from here on repeat for ever")));
             }
             lines.extend(scene.title.filter(|_| !is_full && lines.len() <= room + MOST_MESSAGES).map(banner));
         }

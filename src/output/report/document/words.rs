@@ -9,6 +9,7 @@ use super::Drawn;
 use crate::output::report::escape::one_line;
 use crate::output::report::table::cut;
 use crate::output::report::values::value_text;
+use crate::witness::plan::Outcome;
 use crate::witness::verdict::{Cell, Run, Sketch, Taken};
 
 const LONGEST_TEXT: usize = 40;
@@ -82,8 +83,26 @@ pub fn outcome(run: &Run) -> String {
     }
     let sentence = run.ending.sentence(&run.plan);
     let outcome = sentence.rsplit("` ").next().unwrap_or_default();
+    let outcome = match (run.ending.outcome, repetition(run)) {
+        (Outcome::DoesNotClose, _) => "does not close its loop".to_owned(),
+        (Outcome::Violates, Some(how)) => format!("violates {} when {how}", run.violated().join(", ")),
+        (Outcome::Unfair, Some(how)) => format!("is unfair when {how}"),
+        (Outcome::Holds, Some(how)) => format!("holds when {how}"),
+        _ => outcome.to_owned(),
+    };
     let states = run.distinct_states.map(|states| format!(" in a search of {}", counted(states, "state")));
     format!("{outcome}{}", states.unwrap_or_default())
+}
+
+/// How a run goes on for ever, if it does.
+pub fn repetition(run: &Run) -> Option<String> {
+    let steps = run.story.loop_steps()?;
+    Some(match steps.len() {
+        0 if steps.start == 1 => "it stutters at the start for ever".to_owned(),
+        0 => format!("it stutters after step {} for ever", steps.start - 1),
+        1 => format!("step {} repeats for ever", steps.start),
+        _ => format!("steps {} to {} repeat for ever", steps.start, steps.end - 1),
+    })
 }
 
 /// With the values that its `with` took.

@@ -80,7 +80,10 @@ fn of_part<'a>(document: &Document, part: &'a Part) -> Vec<Panel<'a>> {
         };
         let variant = has_variants.then(|| shown.run.plan.variant.name.to_string());
         let branch = part.heading.as_ref().and(shown.run.plan.branch.as_ref()).map(|branch| format!("branch {branch}"));
-        let subtitle = [Some(steps), branch, variant].into_iter().flatten().collect::<Vec<_>>().join(", ");
+        let in_loop = shown.run.story.loop_start.filter(|&start| start < reached).map(|start| {
+            if start < first { "in the loop".to_owned() } else { format!("the loop starts with step {}", start + 1) }
+        });
+        let subtitle = [Some(steps), in_loop, branch, variant].into_iter().flatten().collect::<Vec<_>>().join(", ");
         let endings = if last == scene.moments.end { &scene.endings[..] } else { &[] };
         Some(Panel {
             title,
