@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use ::search::{BreadthFirst, Extent, Search, WorkerPool};
+use ::search::hunt::Hunt;
+use ::search::{Extent, Search, WorkerPool};
 use base::{Error, Result};
 use serde_json::{Value as Json, json};
 
@@ -30,7 +31,7 @@ pub fn hunt(stepper: &mut Stepper, track: &Track, seconds: u64) -> Result<Json> 
     }
     let budget = Some(Duration::from_secs(seconds));
     let search = Search { starts: vec![track.state().clone()], budget, ..Search::default() };
-    let searched = engine.search(&formulas, &search, &BreadthFirst, &WorkerPool::new(1, 0), &())?;
+    let searched = engine.search(&formulas, &search, &Hunt::as_fallback(), &WorkerPool::new(1, 0), &())?;
     let lines = searched.found.first().map(|(_, trace)| {
         let line = |(pair, steps): (&[_], usize)| {
             stepper.engine.set_steps(steps);

@@ -144,7 +144,9 @@ impl Drop for Browser {
 #[test]
 fn the_page_works_in_chromium() {
     let mut browser = Browser::start();
-    for part in [stepping, branches, quiz, a_failing_witness, a_search, a_lasso, messages_on_a_phone, awkward_text, a_long_run] {
+    for part in
+        [stepping, branches, quiz, a_failing_witness, a_search, a_lasso, messages_on_a_phone, awkward_text, a_long_run]
+    {
         part(&mut browser);
         browser.assert_quiet();
     }

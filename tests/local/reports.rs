@@ -318,7 +318,8 @@ fn every_format_shows_the_loop_of_a_lasso() {
     for format in FORMATS {
         assert_has(&report(LASSO, format), &["repeat", "unfair"]);
     }
-    let told = ["for ever.*\n\n2. `Shut`", "weak violates GetsIn when steps 2 to 3 repeat for ever", "Why the loop is unfair"];
+    let told =
+        ["for ever.*\n\n2. `Shut`", "weak violates GetsIn when steps 2 to 3 repeat for ever", "Why the loop is unfair"];
     assert_has(&report(LASSO, "markdown"), &told);
     assert_eq!(report(LASSO, "svg").matches("in the loop").count(), 2);
 }

@@ -141,7 +141,9 @@ impl Folder<'_, '_> {
         let is_safety_only = !plan.variant.liveness_checks().is_empty() && !Trace::checks_liveness(plan);
         if let Some(place) = ending.place.as_ref().filter(|_| is_safety_only && findings.has_lasso()) {
             let error = Error::input("TLC cannot repeat this search for a loop, so no reviewer could confirm it");
-            return Err(error.at(&place.span).help("put the lasso that `tlawitness run` prints in place of the `explore`"));
+            return Err(error
+                .at(&place.span)
+                .help("put the lasso that `tlawitness run` prints in place of the `explore`"));
         }
         let claim = if is_safety_only { format!("{claim}, of which TLC checks safety alone") } else { claim };
         let mut whole = add(self, &trace.model, claim)?;

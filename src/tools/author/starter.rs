@@ -209,7 +209,9 @@ fn liveness_note(spec: &Spec, config: &Config) -> String {
         String::new()
     } else {
         let names = names.join(", ");
-        format!("\\* An `explore` or a `forever` checks liveness. A script of steps alone must say: unchecked {names}\n")
+        format!(
+            "\\* An `explore` or a `forever` checks liveness. A script of steps alone must say: unchecked {names}\n"
+        )
     }
 }
 

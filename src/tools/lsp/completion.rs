@@ -70,8 +70,10 @@ impl Server {
 }
 
 fn first_words(witness: Option<&Witness>) -> Vec<CompletionItem> {
-    let keywords =
-        forms::STATEMENTS.iter().chain([&forms::FAIRNESS, &forms::FOREVER, &forms::LOG, &forms::GOAL, &forms::QUESTION]).map(|form| CompletionItem {
+    let keywords = forms::STATEMENTS
+        .iter()
+        .chain([&forms::FAIRNESS, &forms::FOREVER, &forms::LOG, &forms::GOAL, &forms::QUESTION])
+        .map(|form| CompletionItem {
             documentation: Some(Documentation::String(form.usage.replace('`', ""))),
             ..word(form.keyword, CompletionItemKind::KEYWORD)
         });

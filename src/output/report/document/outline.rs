@@ -143,7 +143,12 @@ pub fn explanations(Drawn { run, sketches }: Drawn) -> Vec<Json> {
     let unfairness = run.unfairness.iter().map(|why| ("Why the loop is unfair".to_owned(), reason_text(Some(why))));
     let deadlock = sketches.last().and_then(|sketch| sketch.deadlock.as_ref());
     let deadlock = deadlock.map(|reason| ("Why no step is enabled".to_owned(), reason_text(Some(reason))));
-    violations.chain(refusal).chain(unfairness).chain(deadlock).map(|(heading, text)| json!({"heading": heading, "text": text})).collect()
+    violations
+        .chain(refusal)
+        .chain(unfairness)
+        .chain(deadlock)
+        .map(|(heading, text)| json!({"heading": heading, "text": text}))
+        .collect()
 }
 
 pub fn cannot(CannotReason { steps, step, refusal }: &CannotReason) -> Json {
