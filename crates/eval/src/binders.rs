@@ -194,6 +194,12 @@ impl Context<'_> {
         let binder = &over.binders[0];
         let members = self.members(&binder.set, env)?;
         self.count_work(2 * members.size().min(64) as usize);
+        if let (Op::Literal(always), Members::Listed(set), None) = (&over.body.op, &members, binder.width)
+            && always.is(&Value::TRUE)
+            && let Some(first) = self.model.first_in_order(set.as_set().unwrap_or_default())
+        {
+            return Ok(first.clone().into());
+        }
         let mut chosen = None;
         let mut fits = |member: &Value| {
             let fits = Self::bind(binder, member, env, |inner| self.truth(&over.body, inner))?;

@@ -114,6 +114,16 @@ impl Model {
         Error::limit(format!("{what} has more than {} members", self.limits().max_set_size), "--max-set-size")
     }
 
+    pub(super) fn first_in_order<'v>(&self, members: &'v [Value]) -> Option<&'v Value> {
+        match members {
+            [_, _, ..] if members.iter().any(has_text) => {
+                let tlc_order = self.tlc_order();
+                members.iter().min_by(|left, right| tlc_order.order(left, right))
+            }
+            _ => members.first(),
+        }
+    }
+
     /// The members of a set in TLC's order.
     pub(super) fn ordered<'v>(&self, members: &'v [Value]) -> SmallVec<[&'v Value; 16]> {
         match members {
@@ -124,7 +134,8 @@ impl Model {
 }
 
 /// Without strings and model values, TLC's order is ours.
+#[inline]
 fn has_text(value: &Value) -> bool {
-    let parts = value.as_set().or(value.as_tuple());
-    parts.map_or(!matches!(value.kind(), Kind::Int | Kind::Bool), |parts| parts.iter().any(has_text))
+    let parts = || value.as_tuple().or_else(|| value.as_set());
+    if value.is_scalar() { value.atom().is_some() } else { parts().is_none_or(|parts| parts.iter().any(has_text)) }
 }

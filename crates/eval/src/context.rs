@@ -12,6 +12,7 @@ use value::{CowValue, Value};
 
 use super::Model;
 use super::env::{Env, Slot, Thunk};
+use super::known_members::KnownMembers;
 use super::memo::Memo;
 use super::node::{Constant, Node, Op, Place};
 use super::partial::PartialState;
@@ -54,6 +55,9 @@ pub struct EvaluatorState {
     /// Counts calls, turns of loops and values built, each of which takes about as long.
     pub work: Cell<u64>,
     pub memo: Memo,
+    pub known_members: KnownMembers,
+    /// Counts the values assigned, up to the point from which they are shared.
+    pub unshared: Cell<u32>,
     pub cancellation: Cancellation,
     pub run: RunState,
     pub seed: u64,
@@ -82,6 +86,8 @@ impl EvaluatorState {
             tentative_reads,
             work,
             memo,
+            known_members: KnownMembers::default(),
+            unshared: Cell::new(0),
             cancellation,
             run,
             seed,

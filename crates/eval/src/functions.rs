@@ -55,8 +55,7 @@ impl Context<'_> {
     #[inline(never)]
     pub fn index<'e>(&'e self, [function, key]: &'e [Node; 2], node: &Node, env: &'e Env<'e>) -> Result<CowValue<'e>> {
         if function.may_be_constructor() && self.is_unbuilt(function, env) {
-            let point = self.point(function, env, &*self.eval(key, env)?, node);
-            return point.or_else(|error| self.index_unbuilt(function, key, node, env, error)).map(CowValue::from);
+            return self.point(function, env, &*self.eval(key, env)?, node).map(CowValue::from);
         }
         let function = match self.eval(function, env) {
             Ok(function) => function,

@@ -14,6 +14,7 @@ mod evaluator;
 mod explain;
 mod functions;
 pub mod guidance;
+mod known_members;
 mod membership;
 mod memo;
 mod model;

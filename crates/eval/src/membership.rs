@@ -63,7 +63,32 @@ impl Context<'_> {
         self.contains_all(set, env, slice::from_ref(member))
     }
 
+    #[inline]
     fn contains_all(&self, set: &Node, env: &Env, members: &[Value]) -> Result<bool> {
+        match (&set.op, members) {
+            (Op::Constant(constant), [first, ..]) if !first.is_scalar() && !self.thread.memo.is_off => {
+                self.in_constant(set, constant.number, env, members)
+            }
+            _ => self.contains_all_afresh(set, env, members),
+        }
+    }
+
+    fn in_constant(&self, set: &Node, number: u64, env: &Env, members: &[Value]) -> Result<bool> {
+        all(members, |member| {
+            let pair = member.lasting_word().map(|word| (number, word));
+            let place = pair.and_then(|pair| Some((self.thread.known_members.place(pair)?, pair)));
+            if place.is_some_and(|(place, pair)| place.get() == pair) {
+                return Ok(true);
+            }
+            let is_member = self.contains_all_afresh(set, env, slice::from_ref(member))?;
+            if let Some((place, pair)) = place.filter(|_| is_member) {
+                place.set(pair);
+            }
+            Ok(is_member)
+        })
+    }
+
+    fn contains_all_afresh(&self, set: &Node, env: &Env, members: &[Value]) -> Result<bool> {
         let is_rule = matches!(set.facts.shape, Shape::Parameter | Shape::Range | Shape::Rule);
         self.count_work(members.len());
         let is_passed = |set: &Node| set.facts.shape == Shape::Parameter;
@@ -233,7 +258,14 @@ fn fits(form: Form, operands: &impl Operands, member: &Value) -> Result<bool> {
         Form::Functions => {
             let Some(function) = function else { return outsider(member, "functions") };
             let domain = operands.value(0)?;
-            let same = function.listed_domain().map_or_else(|| function.domain() == domain, |own| *own == domain);
+            let counts_to = |length: usize| match domain.as_set() {
+                Some([]) => length == 0,
+                Some(keys @ [first, ..]) => {
+                    keys.len() == length && first.is(&Value::int(1)) && keys[length - 1].is(&Value::int(length as i32))
+                }
+                None => false,
+            };
+            let same = function.listed_domain().map_or_else(|| counts_to(function.len()), |own| *own == domain);
             Ok(same && operands.has_all(1, function.values())?)
         }
         Form::Records | Form::Product => {

@@ -26,6 +26,7 @@ pub struct Model {
     library: Mutex<Library>,
     tlc_order: OnceLock<TlcOrder>,
     sites: AtomicU64,
+    constants: AtomicU64,
     effects: AtomicBool,
     pub(super) replacements: Replacements,
     /// The most calls that may be under way.
@@ -57,6 +58,7 @@ impl Model {
             library: Mutex::default(),
             tlc_order: OnceLock::new(),
             sites: AtomicU64::new(0),
+            constants: AtomicU64::new(0),
             effects: AtomicBool::new(false),
             registers: Mutex::default(),
             data_files: Mutex::default(),
@@ -153,6 +155,10 @@ impl Model {
 
     pub(super) fn new_site_number(&self) -> u64 {
         self.sites.fetch_add(1, Relaxed)
+    }
+
+    pub(super) fn new_constant_number(&self) -> u64 {
+        self.constants.fetch_add(1, Relaxed)
     }
 
     pub(super) fn note_effects(&self) {

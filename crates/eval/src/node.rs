@@ -138,6 +138,8 @@ pub struct InstanceVariables {
 
 /// An expression that needs no state and no frame, so that one evaluation serves all.
 pub struct Constant {
+    /// No other of the model has it.
+    pub number: u64,
     pub node: Node,
     pub value: OnceLock<Value>,
 }

@@ -9,7 +9,7 @@ use value::{CowValue, Form, Kind, Value};
 use super::binders::Members;
 use super::context::Context;
 use super::env::Env;
-use super::node::{Node, Quantified, Shape};
+use super::node::{Node, Op, Quantified, Shape};
 
 pub type Values = SmallVec<[Value; 16]>;
 
@@ -115,7 +115,11 @@ impl Context<'_> {
 
     #[inline(never)]
     pub fn cup<'e>(&'e self, [left, right]: &'e [Node; 2], node: &Node, env: &'e Env<'e>) -> Result<CowValue<'e>> {
-        let (left, right) = (self.any_set(left, env)?, self.any_set(right, env)?);
+        let left = self.any_set(left, env)?;
+        if let (Some(new), Kind::Set) = (right.only_member(), left.kind()) {
+            return self.with_member(left, &*self.eval(new, env)?, node);
+        }
+        let right = self.any_set(right, env)?;
         let (mut first, mut second) = match (left.as_set(), right.as_set()) {
             (_, Some([])) => return Ok(left),
             (Some([]), _) => return Ok(right),
@@ -125,10 +129,7 @@ impl Context<'_> {
         let (size, place) = (first.len(), |error: base::Error| error.at(&node.span));
         self.count_work(2 + size / 2);
         if let [new] = second {
-            let Err(at) = self.model.search(first, new).map_err(place)? else { return Ok(left) };
-            self.model.check_size(size as u64 + 1).map_err(place)?;
-            let member = |to: usize| if to == at { new.clone() } else { first[to - usize::from(to > at)].clone() };
-            return Ok(Value::sorted_set((0..size + 1).map(member)).into());
+            return self.with_member(left, new, node);
         }
         let mut merged = SmallVec::<[&Value; 32]>::new();
         while let ([a, ..], [b, ..]) = (first, second) {
@@ -144,6 +145,15 @@ impl Context<'_> {
         Ok(grown.map_or(left, CowValue::from))
     }
 
+    fn with_member<'e>(&self, set: CowValue<'e>, new: &Value, node: &Node) -> Result<CowValue<'e>> {
+        let (members, place) = (set.as_set().unwrap_or_default(), |error: base::Error| error.at(&node.span));
+        self.count_work(2 + members.len() / 2);
+        let Err(at) = self.model.search(members, new).map_err(place)? else { return Ok(set) };
+        self.model.check_size(members.len() as u64 + 1).map_err(place)?;
+        let member = |to: usize| if to == at { new.clone() } else { members[to - usize::from(to > at)].clone() };
+        Ok(Value::sorted_set((0..members.len() + 1).map(member)).into())
+    }
+
     /// The members of the first set that are in the second, or that are not.
     #[inline(never)]
     pub fn restrict<'e>(
@@ -156,6 +166,12 @@ impl Context<'_> {
         let (left, right) = if swap { (right, left) } else { (left, right) };
         let base = self.any_set(left, env)?;
         let Some(members) = base.as_set() else { return self.restrict_unlisted(base, right, inside, env) };
+        if let Some(unwanted) = right.only_member().filter(|_| !inside) {
+            self.count_work(2 + members.len() / 2);
+            let found = self.model.search(members, &*self.eval(unwanted, env)?).map_err(|error| error.at(&right.span))?;
+            let Ok(at) = found else { return Ok(base) };
+            return Ok(Value::sorted_set((0..members.len() - 1).map(|to| members[to + usize::from(to >= at)].clone())).into());
+        }
         let other = if right.facts.shape == Shape::Rule { None } else { Some(self.any_set(right, env)?) };
         self.count_work(members.len());
         let mut kept = SmallVec::<[&Value; 32]>::new();
@@ -187,5 +203,14 @@ impl Context<'_> {
             }
         }
         Ok(Value::sorted_set(kept.into_iter()).into())
+    }
+}
+
+impl Node {
+    /// The `e` of `{e}`.
+    #[inline]
+    fn only_member(&self) -> Option<&Node> {
+        let Op::Set(members) = &self.op else { return None };
+        if let [member] = &**members { Some(member) } else { None }
     }
 }

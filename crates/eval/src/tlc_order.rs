@@ -152,6 +152,11 @@ impl TlcOrder {
             (View::Set(first), View::Set(second)) if first.len() == second.len() => {
                 self.sorted(first).into_iter().zip(self.sorted(second)).find_map(|(first, second)| step(first, second))
             }
+            (View::Function(first), View::Function(second))
+                if first.len() == second.len() && first.keys().or(second.keys()).is_none() =>
+            {
+                first.values().iter().zip(second.values()).find_map(|(first, second)| step(first, second))
+            }
             (View::Function(first), View::Function(second)) if first.len() == second.len() => {
                 let own = self.positions(first);
                 let same_domain = first.listed_domain() == second.listed_domain();

@@ -12,6 +12,7 @@ mod parse;
 #[allow(unsafe_code)]
 mod pool;
 mod print;
+mod shared;
 mod size;
 mod state;
 mod symbolic;
@@ -25,6 +26,7 @@ pub use diff::{Change, ChangeKind, diff};
 pub use function::Function;
 pub use order::mix;
 pub use parse::parse;
+pub use shared::SharedValues;
 pub use size::Excess;
 pub use state::State;
 pub use symbolic::{Form, Symbolic};

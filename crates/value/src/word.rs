@@ -157,12 +157,30 @@ impl Value {
         if let Some(known) = ALL.lock().get(self) {
             return known.clone();
         }
-        let copy = ValueBuilder::filled(self.kind(), self.slots().iter().map(Value::pinned)).finish();
-        if let Some(header) = copy.header() {
-            header.count.store(PINNED_COUNT, Ordering::Relaxed);
-        }
+        let copy = ValueBuilder::filled(self.kind(), self.slots().iter().map(Value::pinned)).pinned();
         ALL.lock().insert(copy.clone());
         copy
+    }
+
+    /// For a scalar or a block that is never freed: a word that will never stand for another value.
+    #[inline]
+    pub fn lasting_word(&self) -> Option<u64> {
+        match self.header() {
+            Some(header) => (header.count.load(Ordering::Relaxed) >= PINNED).then(|| self.address() as u64),
+            None => Some(self.0.get()),
+        }
+    }
+
+    /// Puts an equal value in place of each part that nothing else can reach.
+    pub(super) fn replace_own_parts(&mut self, mut equal: impl FnMut(Value) -> Value) {
+        let is_own = |value: &Value| value.header().is_some_and(|header| header.count.load(Ordering::Acquire) == 1);
+        if is_own(self) {
+            // SAFETY: this is the only pointer to the block.
+            let slots = unsafe { std::slice::from_raw_parts_mut(self.block().add(1).cast::<Value>(), self.slots().len()) };
+            for slot in slots.iter_mut().filter(|slot| is_own(slot)) {
+                *slot = equal(std::mem::replace(slot, Value::FALSE));
+            }
+        }
     }
 
     #[inline]
@@ -389,6 +407,14 @@ impl ValueBuilder {
 
     #[inline]
     pub fn finish(self) -> Value {
+        self.0
+    }
+
+    /// It will never be freed.
+    pub(super) fn pinned(self) -> Value {
+        if let Some(header) = self.0.header() {
+            header.count.store(PINNED_COUNT, Ordering::Relaxed);
+        }
         self.0
     }
 

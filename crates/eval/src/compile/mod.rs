@@ -205,7 +205,7 @@ impl<'a> Compiler<'a> {
         let shape = if node.facts.shape == Shape::Parameter { Shape::Plain } else { node.facts.shape };
         let (facts, span) =
             (Facts { shape, is_path: true, branches: node.facts.branches, ..Facts::CONSTANT }, node.span.clone());
-        Node { op: Op::Constant(Arc::new(Constant { node, value: OnceLock::new() })), site: None, facts, span }
+        Node { op: Op::Constant(Arc::new(Constant { number: self.model.new_constant_number(), node, value: OnceLock::new() })), site: None, facts, span }
     }
 
     fn all(&mut self, exprs: &[Expr]) -> Result<Box<[Node]>> {

@@ -253,7 +253,7 @@ impl Resolver<'_> {
             let mut meaning = entry.meaning.clone();
             let (Meaning::Symbol(Reference { through, .. }) | Meaning::Instance { through, .. }) = &mut meaning;
             through.insert(0, Hop { instance: instance.clone(), arguments: Vec::new() });
-            self.import(name, ScopeEntry::new(meaning, local), &instance.span, true)?;
+            self.import(name, ScopeEntry { meaning, local, ..entry.clone() }, &instance.span, true)?;
         }
         Ok(())
     }
