@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use base::Result;
 use smallvec::SmallVec;
-use value::{Form, Kind, SharedValues, State, Value};
+use value::{Form, Kind, State, Value};
 
 use super::binders::Members;
 use super::compare::is_unlike;
@@ -269,25 +269,10 @@ impl<'a> SuccessorGenerator<'a> {
         if value.kind() == Kind::Symbolic {
             return Err(self.context.unlistable(&value).at(&source.span));
         }
-        self.target.assign(variable, Some(self.shared(value)));
+        self.target.assign(variable, Some(if self.context.stops_at_first { value } else { self.context.shared(value) }));
         let result = self.counting_assignment(then);
         self.target.retract(variable);
         result
-    }
-
-    #[inline]
-    fn shared(&self, value: Value) -> Value {
-        /// A short run would not repay the table.
-        const BEFORE_SHARING: u32 = 1 << 14;
-        let unshared = &self.context.thread.unshared;
-        if value.is_scalar() || self.context.stops_at_first {
-            value
-        } else if unshared.get() < BEFORE_SHARING {
-            unshared.set(unshared.get() + 1);
-            value
-        } else {
-            SharedValues::get(self.context.model.limits().max_memory).share(value)
-        }
     }
 
     #[inline]

@@ -8,7 +8,7 @@ use base::Cancellation;
 use base::{Error, Result};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use value::{CowValue, Value};
+use value::{CowValue, SharedValues, Value};
 
 use super::Model;
 use super::env::{Env, Slot, Thunk};
@@ -32,6 +32,8 @@ pub struct Context<'a> {
     pub stops_at_first: bool,
     /// Whether `now` is the next state of the formula that is being evaluated.
     pub is_primed: bool,
+    /// Between two whole states, those of the first 64 variables that differ.
+    pub changed: u64,
     /// The values of state-level definitions, by address.
     pub definitions: RefCell<SmallVec<[(usize, Value); 4]>>,
 }
@@ -56,7 +58,7 @@ pub struct EvaluatorState {
     pub work: Cell<u64>,
     pub memo: Memo,
     pub known_members: KnownMembers,
-    /// Counts the values assigned, up to the point from which they are shared.
+    /// Counts values, up to the point from which they are shared.
     pub unshared: Cell<u32>,
     pub cancellation: Cancellation,
     pub run: RunState,
@@ -110,7 +112,12 @@ pub fn stack_position() -> usize {
 impl<'a> Context<'a> {
     pub fn new(model: &'a Model, thread: &'a EvaluatorState, now: Side<'a>, next: Side<'a>) -> Self {
         let state = if let Side::Whole(state) = now { state } else { &[] };
+        let changed = match next {
+            Side::Whole(next) => (0..64).zip(state.iter().zip(next)).fold(0, |all, (at, (old, new))| all | u64::from(old != new) << at),
+            _ => 0,
+        };
         Self {
+            changed,
             model,
             thread,
             state,
@@ -176,14 +183,18 @@ impl<'a> Context<'a> {
 
     #[inline(always)]
     fn argument<'e>(&'e self, node: &'e Node, env: &'e Env<'e>, by_value: bool) -> Slot<'e> {
-        if let Some(value) = (by_value && node.facts.is_path).then(|| self.peek(node, env)).flatten() {
+        if by_value && node.facts.is_path && let Some(value) = self.peek(node, env) {
             return Slot::Value(value);
         }
         match &node.op {
             Op::Literal(value) => Slot::Value(value),
-            Op::Local(place) => match env.find(*place).0 {
-                Slot::Value(value) => Slot::Value(value),
-                Slot::Lazy(_) => self.thunk(node, Some(env)),
+            Op::Local(place) => match env.find(*place) {
+                (Slot::Value(value), _) => Slot::Value(value),
+                // So that a name which a recursion passes on does not form a chain.
+                (Slot::Lazy(Thunk { node: further @ Node { op: Op::Local(_), .. }, env: Some(scope), .. }), _) => {
+                    self.thunk(further, Some(scope))
+                }
+                (Slot::Lazy(_), _) => self.thunk(node, Some(env)),
             },
             _ => self.thunk(node, Some(env)),
         }
@@ -217,7 +228,7 @@ impl<'a> Context<'a> {
         parent: Option<&Env>,
         then: impl FnOnce(&Env) -> Result<T>,
     ) -> Result<T> {
-        let (one, two, three, many): ([Slot; 1], [Slot; 2], [Slot; 3], SmallVec<[Slot; 8]>);
+        let (one, two, three, four, many): ([Slot; 1], [Slot; 2], [Slot; 3], [Slot; 4], Vec<Slot>);
         let slots: &[Slot] = match nodes {
             [] => &[],
             [a] => {
@@ -231,6 +242,10 @@ impl<'a> Context<'a> {
             [a, b, c] => {
                 three = [slot(a), slot(b), slot(c)];
                 &three
+            }
+            [a, b, c, d] => {
+                four = [slot(a), slot(b), slot(c), slot(d)];
+                &four
             }
             _ => {
                 many = nodes.iter().map(slot).collect();
@@ -339,6 +354,22 @@ impl<'a> Context<'a> {
     #[inline(always)]
     pub fn poll(&self) -> Result<()> {
         self.thread.cancellation.poll()
+    }
+
+    /// For a value that will be kept and compared.
+    #[inline]
+    pub fn shared(&self, value: Value) -> Value {
+        /// A short run would not repay the table.
+        const BEFORE_SHARING: u32 = 1 << 14;
+        let unshared = &self.thread.unshared;
+        if value.is_scalar() {
+            value
+        } else if unshared.get() < BEFORE_SHARING {
+            unshared.set(unshared.get() + 1);
+            value
+        } else {
+            SharedValues::get(self.model.limits().max_memory).share(value)
+        }
     }
 
     #[inline(always)]

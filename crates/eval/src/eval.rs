@@ -23,7 +23,7 @@ impl Context<'_> {
                 (Slot::Value(value), _) => Ok(CowValue::borrow(value)),
                 (Slot::Lazy(thunk), frame) => self.force(thunk, frame),
             },
-            Op::Index(operands) => match node.facts.is_path.then(|| self.peek_inside(operands, env)).flatten() {
+            Op::Index(operands) => match if node.facts.is_path { self.peek_inside(operands, env) } else { None } {
                 Some(value) => Ok(CowValue::borrow(value)),
                 None => self.index(operands, node, env),
             },
@@ -88,7 +88,10 @@ impl Context<'_> {
             Op::Call(procedure, arguments) if arguments.is_empty() && node.facts.level == Level::State => {
                 self.once_a_state(procedure, node, env)
             }
-            Op::Call(..) | Op::CallLocal(..) | Op::Let(..) => self.called(node, env),
+            Op::Call(..) | Op::CallLocal(..) | Op::Let(..) => match &node.inlined {
+                Some(body) => self.inlined(body, node, env),
+                None => self.called(node, env),
+            },
             Op::If(_) | Op::Case(..) => self.selected(node, env),
             Op::Native(builtin, arguments) => Call::run(self, builtin, arguments, node, env),
             Op::Arithmetic(operation, operands) => self.arithmetic(*operation, operands, node, env),
@@ -150,6 +153,9 @@ impl Context<'_> {
     /// Only dispatches, so that it needs no frame of its own.
     fn decide(&self, node: &Node, env: &Env) -> Result<bool> {
         match &node.op {
+            // An action is false of a step that changes what it leaves unchanged.
+            _ if node.facts.keeps & self.changed != 0 => Ok(false),
+            Op::Or(parts) if node.facts.level == Level::Action && self.only_stutters(parts, node) => Ok(true),
             Op::Not(inner) => self.negation(inner, env),
             Op::And(parts) => self.junction(false, parts, env),
             Op::Or(parts) => self.junction(true, parts, env),
@@ -161,7 +167,10 @@ impl Context<'_> {
             Op::Compare(relation, sides) => self.relate(*relation, sides, env),
             Op::Exists(over) => self.quantify(true, over, env),
             Op::Forall(over) => self.quantify(false, over, env),
-            Op::Call(..) | Op::CallLocal(..) | Op::Let(..) | Op::If(_) | Op::Case(..) => self.unfolded_truth(node, env),
+            Op::Call(..) | Op::CallLocal(..) | Op::Let(..) | Op::If(_) | Op::Case(..) => match &node.inlined {
+                Some(body) => self.inlined_truth(body, node, env),
+                None => self.unfolded_truth(node, env),
+            },
             Op::Unchanged(inner) => self.is_unchanged(inner, env),
             Op::Kept(variables) => self.are_kept(variables, node),
             Op::Enabled(action) => self.is_enabled(action, env),
@@ -169,6 +178,25 @@ impl Context<'_> {
             Op::Compose(actions) => self.compose(actions, env, |later| later.truth(&actions[1], env)),
             _ => self.value_as_truth(node, env),
         }
+    }
+
+    /// Whether this is `[A]_v`, on a step that leaves `v` unchanged.
+    fn only_stutters(&self, parts: &[Node], node: &Node) -> bool {
+        matches!(parts, [_, Node { op: Op::Kept(_), facts, .. }] if facts.keeps & self.changed == 0)
+            && matches!((self.now, self.next), (Side::Whole(state), Side::Whole(_)) if state.len() <= 64)
+            && !node.facts.has_effects()
+    }
+
+    #[inline(never)]
+    fn inlined<'e>(&'e self, body: &'e Node, node: &Node, env: &'e Env<'e>) -> Result<CowValue<'e>> {
+        self.count_work(1);
+        self.eval(body, env).map_err(|error| node.on_stack(error))
+    }
+
+    #[inline(never)]
+    fn inlined_truth(&self, body: &Node, node: &Node, env: &Env) -> Result<bool> {
+        self.count_work(1);
+        self.truth(body, env).map_err(|error| node.on_stack(error))
     }
 
     #[inline(never)]

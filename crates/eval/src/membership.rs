@@ -25,7 +25,7 @@ impl Context<'_> {
     #[inline(never)]
     pub fn membership(&self, [left, set]: &[Node; 2], env: &Env) -> Result<bool> {
         let member = self.eval(left, env)?;
-        let found = match set.facts.is_path.then(|| self.peek(set, env)).flatten() {
+        let found = match if set.facts.is_path { self.peek(set, env) } else { None } {
             Some(listed) => self.model.contains(listed, &member).map_err(|error| error.at(&set.span)),
             None => self.contains(set, env, &member),
         };
@@ -66,7 +66,7 @@ impl Context<'_> {
     #[inline]
     fn contains_all(&self, set: &Node, env: &Env, members: &[Value]) -> Result<bool> {
         match (&set.op, members) {
-            (Op::Constant(constant), [first, ..]) if !first.is_scalar() && !self.thread.memo.is_off => {
+            (Op::Constant(constant), [first, ..]) if (!first.is_scalar() || set.facts.shape != Shape::Plain) && !self.thread.memo.is_off => {
                 self.in_constant(set, constant.number, env, members)
             }
             _ => self.contains_all_afresh(set, env, members),

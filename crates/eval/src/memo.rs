@@ -218,7 +218,10 @@ impl Context<'_> {
         let size = value.as_set().or(value.as_function().map(|function| function.values())).map_or(0, <[Value]>::len);
         if size <= LARGEST_RESULT {
             let max_weight = WEIGHT_PER_MIB.saturating_mul(self.model.limits().max_memory as u64);
-            self.thread.memo.insert(vacancy, value.clone(), max_weight);
+            // What is computed from no variable has few values, and they are used again and again.
+            let is_pure = site.reads.get().is_some_and(|reads| reads.variables.is_empty());
+            let value = if is_pure { self.shared(value.clone()) } else { value.clone() };
+            self.thread.memo.insert(vacancy, value, max_weight);
         }
     }
 

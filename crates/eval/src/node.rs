@@ -14,6 +14,8 @@ pub struct Node {
     pub op: Op,
     /// Where its results are remembered.
     pub site: Option<Arc<Site>>,
+    /// Of a call of a small definition: its body with the arguments put in, which needs no frame.
+    pub inlined: Option<Box<Node>>,
     pub facts: Facts,
     pub span: Span,
 }
@@ -39,6 +41,10 @@ pub struct Facts {
     pub unsettled: bool,
     /// The variables that it names, other than as unchanged.
     pub reads: u64,
+    /// The variables that are unchanged in every step of which it is true.
+    pub keeps: u64,
+    /// It has an `Assert`, which must be evaluated wherever TLC would.
+    pub asserts: bool,
     /// The outermost frame that is read.
     pub outermost: u32,
 }
@@ -208,6 +214,8 @@ impl Facts {
         shifts: false,
         unsettled: false,
         reads: 0,
+        keeps: 0,
+        asserts: false,
         outermost: u32::MAX,
     };
 
@@ -219,10 +227,16 @@ impl Facts {
             costly: self.costly || part.costly,
             shifts: self.shifts || part.shifts,
             unsettled: self.unsettled || part.unsettled,
+            asserts: self.asserts || part.asserts,
             reads: self.reads | part.reads,
             outermost: self.outermost.min(part.outermost),
             ..self
         }
+    }
+
+    /// Whether to skip its evaluation could be noticed, other than by an error that does not occur.
+    pub fn has_effects(self) -> bool {
+        self.asserts || self.random || self.unsettled || self.level == Level::Temporal
     }
 
     /// The last bit stands for all further variables.
@@ -239,6 +253,10 @@ impl Procedure {
 }
 
 impl Node {
+    pub fn new(op: Op, facts: Facts, span: Span) -> Self {
+        Self { op, site: None, inlined: None, facts, span }
+    }
+
     /// The expression itself, where this only caches its value.
     pub fn uncached(&self) -> &Node {
         match &self.op {

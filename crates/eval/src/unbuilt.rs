@@ -103,7 +103,7 @@ impl Context<'_> {
                 Ok(old) => self.at_keys(&last.value, &env.inner(&[Slot::Value(&old)]), later, node),
                 // An old value that cannot be built matters only if `@` is read.
                 Err(error) if error.hint() == Some(HINT) => {
-                    let old = Node { op: Op::Fail(error), site: None, facts: Facts::CONSTANT, span: node.span.clone() };
+                    let old = Node::new(Op::Fail(error), Facts::CONSTANT, node.span.clone());
                     self.at_keys(&last.value, &env.inner(&[self.thunk(&old, None)]), later, node)
                 }
                 Err(error) => Err(error),

@@ -142,7 +142,10 @@ impl Value {
     fn equal_blocks(&self, other: &Value) -> bool {
         let known = |value: &Value| value.hash_cell().map_or(0, |cell| cell.load(Relaxed));
         let (left, right) = (known(self), known(other));
-        (left == right || left == 0 || right == 0) && self.kind() == other.kind() && self.slots() == other.slots()
+        (left == right || left == 0 || right == 0)
+            && self.kind() == other.kind()
+            && self.slots().len() == other.slots().len()
+            && self.slots().iter().zip(other.slots()).all(|(left, right)| left == right)
     }
 }
 

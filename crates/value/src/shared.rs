@@ -43,15 +43,24 @@ impl SharedValues {
     fn share_block(&self, mut value: Value) -> Value {
         let (hash, weight) = (value.fingerprint(), value.weight());
         if weight <= HEAVIEST {
-            let place = self.places_for(hash).find(|place| place.get().is_none_or(|known| *known == value)).expect("half are empty");
-            if let Some(known) = place.get() {
-                return known.clone();
+            let mut at = hash as usize;
+            while let Some(known) = self.place(at).get() {
+                if known.fingerprint() == hash && *known == value {
+                    return known.clone();
+                }
+                at = at.wrapping_add(1);
             }
             if self.take_room(value.slots().len(), weight) {
                 let copy = ValueBuilder::filled(value.kind(), value.slots().iter().map(|slot| self.share(slot.clone()))).pinned();
                 copy.fingerprint();
                 // Another value may have taken the place meanwhile.
-                return self.places_for(hash).map(|place| place.get_or_init(|| copy.clone())).find(|known| **known == copy).unwrap_or(&copy).clone();
+                loop {
+                    let known = self.place(at).get_or_init(|| copy.clone());
+                    if *known == copy {
+                        return known.clone();
+                    }
+                    at = at.wrapping_add(1);
+                }
             }
         }
         value.replace_own_parts(|part| self.share_block(part));
@@ -59,9 +68,8 @@ impl SharedValues {
     }
 
     #[inline]
-    fn places_for(&self, hash: u64) -> impl Iterator<Item = &OnceLock<Value>> {
-        let mask = self.places.len() - 1;
-        (hash as usize & mask..).map(move |at| &self.places[at & mask])
+    fn place(&self, at: usize) -> &OnceLock<Value> {
+        &self.places[at & (self.places.len() - 1)]
     }
 
     fn take_room(&self, slots: usize, weight: u16) -> bool {

@@ -32,7 +32,8 @@ pub fn of(op: &Op) -> Facts {
         facts.assigns |= part.facts.assigns;
         facts.branches |= part.facts.branches;
     });
-    Facts { shape: shape(op), ..facts }
+    facts.asserts |= matches!(op, Op::Native(builtin, _) if &*builtin.name == "Assert");
+    Facts { shape: shape(op), keeps: keeps(op), ..facts }
 }
 
 /// Of a call, given the facts of the callee's body.
@@ -69,6 +70,19 @@ fn shape(op: &Op) -> Shape {
         Op::Union(sets) => rule_if(sets),
         Op::Function(_) => Shape::Function,
         _ => Shape::Plain,
+    }
+}
+
+fn keeps(op: &Op) -> u64 {
+    let in_all = |parts: &[Node]| parts.iter().map(|part| part.facts.keeps).reduce(|all, part| all & part).unwrap_or(0);
+    match op {
+        Op::Kept(variables) => variables.iter().filter(|&&variable| variable < 64).fold(0, |all, variable| all | 1 << variable),
+        Op::And(parts) => parts.iter().fold(0, |all, part| all | part.facts.keeps),
+        Op::Or(parts) => in_all(parts),
+        Op::If(parts) => in_all(&parts[1..]),
+        Op::Exists(over) => over.body.facts.keeps,
+        Op::Let(_, body) | Op::Lambda(_, body) => body.facts.keeps,
+        _ => 0,
     }
 }
 

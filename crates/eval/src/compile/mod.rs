@@ -2,6 +2,7 @@
 
 mod bindings;
 mod facts;
+mod inline;
 mod references;
 mod sites;
 
@@ -189,7 +190,8 @@ impl<'a> Compiler<'a> {
             Op::Index(parts) => parts.iter().all(|part| part.facts.is_path) && parts[0].facts.shape != Shape::Function,
             _ => false,
         };
-        let node = Node { op, site: None, facts: Facts { is_path, ..facts }, span: span.clone() };
+        let keeps = if facts.has_effects() { 0 } else { facts.keeps };
+        let node = Node::new(op, Facts { is_path, keeps, ..facts }, span.clone());
         if facts.random { node } else { self.cached_if_constant(node) }
     }
 
@@ -205,7 +207,8 @@ impl<'a> Compiler<'a> {
         let shape = if node.facts.shape == Shape::Parameter { Shape::Plain } else { node.facts.shape };
         let (facts, span) =
             (Facts { shape, is_path: true, branches: node.facts.branches, ..Facts::CONSTANT }, node.span.clone());
-        Node { op: Op::Constant(Arc::new(Constant { number: self.model.new_constant_number(), node, value: OnceLock::new() })), site: None, facts, span }
+        let constant = Constant { number: self.model.new_constant_number(), node, value: OnceLock::new() };
+        Node::new(Op::Constant(Arc::new(constant)), facts, span)
     }
 
     fn all(&mut self, exprs: &[Expr]) -> Result<Box<[Node]>> {

@@ -218,7 +218,9 @@ impl Compiler<'_> {
                 .at(site.span)
                 .label(&body.span, "for this"));
         }
-        Ok(self.node_with(facts::of_call(callee, &arguments), Op::Call(procedure, arguments.into()), site.span))
+        let inlined = procedure.body.get().and_then(|body| self.inlined(body, &arguments)).map(Box::new);
+        let node = self.node_with(facts::of_call(callee, &arguments), Op::Call(procedure, arguments.into()), site.span);
+        Ok(if matches!(node.op, Op::Call(..)) { Node { inlined, ..node } } else { node })
     }
 
     /// Procedures that call each other are settled together, when the first of them is done.

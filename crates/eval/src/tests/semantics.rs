@@ -91,3 +91,30 @@ fn a_cached_expression_is_evaluated_once_for_each_key() {
     let body = ", TLCExt\nCounted(key) == TLCCache(CASE TLCSet(1, TLCGetOrDefault(1, 0) + 1) -> TLCGet(1), key)";
     Fixture::load(body, "", "").unwrap().check(r#"<<Counted("a"), Counted("b"), Counted("a")>>  ~>  <<1, 2, 1>>"#);
 }
+
+#[test]
+fn a_step_is_tested_against_what_an_action_leaves_unchanged() {
+    let definitions = r#"VARIABLES x, y
+Rise(n) == x' = x + n /\ UNCHANGED y
+Either == \/ \E n \in 1..2 : Rise(n)
+          \/ IF x = 0 THEN y' = 1 /\ x' = x ELSE UNCHANGED <<x, y>>
+Loud == Assert(x > 0, "loud") /\ UNCHANGED <<x, y>>"#;
+    let spec = Fixture::new(definitions, "");
+    let (from, to) = (spec.state("<<0, 0>>"), spec.state("<<0, 1>>"));
+    spec.check_with(
+        r"<<Rise(0), Either, [Rise(1)]_x, [Rise(1)]_y, ~Rise(0), \A n \in {} : Rise(n)>>  ~>  <<FALSE, TRUE, TRUE, FALSE, TRUE, TRUE>>
+          Loud  !>  loud
+          [Loud]_x  !>  loud",
+        |text| spec.evaluator().value(&spec.formula(text), At::step(&from, &to)).map(|value| value.to_string()),
+    );
+}
+
+#[test]
+fn small_definitions_keep_their_arguments_lazy() {
+    let definitions = "Pick(c, a, b) == IF c THEN a ELSE b\nFirst(s) == s[1]\nBoth(s, t) == <<First(t), First(s), t>>";
+    Fixture::new(definitions, "").check(
+        r"{Pick(n = 0, 0, 6 \div n) : n \in 0..2}  ~>  {0, 3, 6}
+          {Both(<<n>>, s) : n \in {1}, s \in {<<2>>}}  ~>  {<<2, 1, <<2>>>>}
+          {First(s) : s \in {<<>>}}  !>  M.tla:4: 1 is not in the domain",
+    );
+}
