@@ -269,7 +269,8 @@ impl<'a> SuccessorGenerator<'a> {
         if value.kind() == Kind::Symbolic {
             return Err(self.context.unlistable(&value).at(&source.span));
         }
-        self.target.assign(variable, Some(if self.context.stops_at_first { value } else { self.context.shared(value) }));
+        self.target
+            .assign(variable, Some(if self.context.stops_at_first { value } else { self.context.shared(value) }));
         let result = self.counting_assignment(then);
         self.target.retract(variable);
         result

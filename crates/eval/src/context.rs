@@ -113,7 +113,9 @@ impl<'a> Context<'a> {
     pub fn new(model: &'a Model, thread: &'a EvaluatorState, now: Side<'a>, next: Side<'a>) -> Self {
         let state = if let Side::Whole(state) = now { state } else { &[] };
         let changed = match next {
-            Side::Whole(next) => (0..64).zip(state.iter().zip(next)).fold(0, |all, (at, (old, new))| all | u64::from(old != new) << at),
+            Side::Whole(next) => {
+                (0..64).zip(state.iter().zip(next)).fold(0, |all, (at, (old, new))| all | u64::from(old != new) << at)
+            }
             _ => 0,
         };
         Self {
@@ -183,7 +185,10 @@ impl<'a> Context<'a> {
 
     #[inline(always)]
     fn argument<'e>(&'e self, node: &'e Node, env: &'e Env<'e>, by_value: bool) -> Slot<'e> {
-        if by_value && node.facts.is_path && let Some(value) = self.peek(node, env) {
+        if by_value
+            && node.facts.is_path
+            && let Some(value) = self.peek(node, env)
+        {
             return Slot::Value(value);
         }
         match &node.op {

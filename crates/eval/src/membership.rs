@@ -66,7 +66,9 @@ impl Context<'_> {
     #[inline]
     fn contains_all(&self, set: &Node, env: &Env, members: &[Value]) -> Result<bool> {
         match (&set.op, members) {
-            (Op::Constant(constant), [first, ..]) if (!first.is_scalar() || set.facts.shape != Shape::Plain) && !self.thread.memo.is_off => {
+            (Op::Constant(constant), [first, ..])
+                if (!first.is_scalar() || set.facts.shape != Shape::Plain) && !self.thread.memo.is_off =>
+            {
                 self.in_constant(set, constant.number, env, members)
             }
             _ => self.contains_all_afresh(set, env, members),
@@ -219,7 +221,11 @@ impl Model {
             ((Subsets, [part]), (Subsets, [whole])) | ((Sequences, [part]), (Sequences, [whole])) => {
                 self.includes(whole, part)
             }
-            ((Functions, [keys, part]), (Functions, [others, whole])) if keys == others => self.includes(whole, part),
+            ((Functions, [keys, part]), (Functions, [others, whole]))
+                if keys == others && keys.set_size() > Some(0) =>
+            {
+                self.includes(whole, part)
+            }
             _ => None,
         }
     }

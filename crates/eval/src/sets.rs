@@ -168,9 +168,12 @@ impl Context<'_> {
         let Some(members) = base.as_set() else { return self.restrict_unlisted(base, right, inside, env) };
         if let Some(unwanted) = right.only_member().filter(|_| !inside) {
             self.count_work(2 + members.len() / 2);
-            let found = self.model.search(members, &*self.eval(unwanted, env)?).map_err(|error| error.at(&right.span))?;
+            let found =
+                self.model.search(members, &*self.eval(unwanted, env)?).map_err(|error| error.at(&right.span))?;
             let Ok(at) = found else { return Ok(base) };
-            return Ok(Value::sorted_set((0..members.len() - 1).map(|to| members[to + usize::from(to >= at)].clone())).into());
+            return Ok(
+                Value::sorted_set((0..members.len() - 1).map(|to| members[to + usize::from(to >= at)].clone())).into()
+            );
         }
         let other = if right.facts.shape == Shape::Rule { None } else { Some(self.any_set(right, env)?) };
         self.count_work(members.len());

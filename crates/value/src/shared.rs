@@ -51,7 +51,9 @@ impl SharedValues {
                 at = at.wrapping_add(1);
             }
             if self.take_room(value.slots().len(), weight) {
-                let copy = ValueBuilder::filled(value.kind(), value.slots().iter().map(|slot| self.share(slot.clone()))).pinned();
+                let copy =
+                    ValueBuilder::filled(value.kind(), value.slots().iter().map(|slot| self.share(slot.clone())))
+                        .pinned();
                 copy.fingerprint();
                 // Another value may have taken the place meanwhile.
                 loop {

@@ -149,7 +149,9 @@ fn sharing_changes_no_value_even_when_the_table_is_full() {
     let table = crate::SharedValues::new(64);
     let value = |n: i32| Value::tuple([Value::set((0..n % 3).map(Value::int)), Value::int(n)]);
     let shared: Vec<Value> = (0..200).map(|n| table.share(value(n))).collect();
-    assert!((0..).zip(&shared).all(|(n, shared)| *shared == value(n) && shared.fingerprint() == value(n).fingerprint()));
+    assert!(
+        (0..).zip(&shared).all(|(n, shared)| *shared == value(n) && shared.fingerprint() == value(n).fingerprint())
+    );
     assert!(table.share(value(1)).is(&shared[1]));
     let last = &shared[199];
     assert!(last.lasting_word().is_none() && last.as_tuple().unwrap()[0].is(&shared[1].as_tuple().unwrap()[0]));

@@ -176,7 +176,8 @@ impl Value {
         let is_own = |value: &Value| value.header().is_some_and(|header| header.count.load(Ordering::Acquire) == 1);
         if is_own(self) {
             // SAFETY: this is the only pointer to the block.
-            let slots = unsafe { std::slice::from_raw_parts_mut(self.block().add(1).cast::<Value>(), self.slots().len()) };
+            let slots =
+                unsafe { std::slice::from_raw_parts_mut(self.block().add(1).cast::<Value>(), self.slots().len()) };
             for slot in slots.iter_mut().filter(|slot| is_own(slot)) {
                 *slot = equal(std::mem::replace(slot, Value::FALSE));
             }

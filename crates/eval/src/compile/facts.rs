@@ -76,7 +76,9 @@ fn shape(op: &Op) -> Shape {
 fn keeps(op: &Op) -> u64 {
     let in_all = |parts: &[Node]| parts.iter().map(|part| part.facts.keeps).reduce(|all, part| all & part).unwrap_or(0);
     match op {
-        Op::Kept(variables) => variables.iter().filter(|&&variable| variable < 64).fold(0, |all, variable| all | 1 << variable),
+        Op::Kept(variables) => {
+            variables.iter().filter(|&&variable| variable < 64).fold(0, |all, variable| all | 1 << variable)
+        }
         Op::And(parts) => parts.iter().fold(0, |all, part| all | part.facts.keeps),
         Op::Or(parts) => in_all(parts),
         Op::If(parts) => in_all(&parts[1..]),

@@ -30,7 +30,8 @@ impl Copier<'_> {
     /// Without `arguments`, the node is the caller's, and its names stay.
     fn copy(&mut self, node: &Node, arguments: Option<&[Node]>) -> Option<Node> {
         self.room = self.room.checked_sub(1).filter(|_| node.site.is_none())?;
-        let mut all = |nodes: &[Node]| nodes.iter().map(|node| self.copy(node, arguments)).collect::<Option<Box<[Node]>>>();
+        let mut all =
+            |nodes: &[Node]| nodes.iter().map(|node| self.copy(node, arguments)).collect::<Option<Box<[Node]>>>();
         let op = match (&node.op, arguments) {
             (Op::Local(place), Some(arguments)) => {
                 let (argument, used) = (arguments.get(place.index as usize)?, &mut self.used[place.index as usize]);

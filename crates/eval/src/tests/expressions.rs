@@ -149,7 +149,7 @@ fn standard_modules() {
         <<Print("x", 1), PrintT(2), ToString(<<1, "a">>)>>  ~>  <<1, TRUE, "<<1, \"a\">>">>
         Assert(FALSE, "why")  !>  assertion failed: "why"
         TLCSet(1, 5) /\ TLCGet(1) = 5  ~>  TRUE
-        TLCGet("duration")  !>  does not have `TLCGet("duration")`
+        TLCGet("spec")  !>  does not have `TLCGet("spec")`
         JavaTime  !>  does not have `JavaTime`
         RandomElement({7})  ~>  7
         (SetToBag({"a"}) (+) SetToBag({"a", "b"})) (-) SetToBag({"b"})  ~>  [a |-> 2]
