@@ -18,12 +18,14 @@ use crate::workers::{Halt, Strategy, Workers};
 const LARGEST_BATCH: usize = 4096;
 const SMALLEST_BATCH: usize = 32;
 /// Batches shrink so that their states take about this much. It is fixed, so that no result depends on the limit.
-const BYTES_IN_A_BATCH: usize = 16 << 20;
+const BYTES_IN_A_BATCH: usize = 8 << 20;
 const PIECES_IN_A_BATCH: usize = 128;
 const SMALLEST_PIECE: usize = 4;
-/// The memory in use and the size of a state are measured each time so many states were added, and more often at first.
-const STATES_BETWEEN_MEASUREMENTS: u64 = 1 << 13;
-const STATES_AT_FIRST_MEASUREMENT: u64 = 1 << 7;
+/// The size of a state is measured each time so many states were added, and more often at first.
+const STATES_BETWEEN_SAMPLES: u64 = 1 << 13;
+const STATES_AT_FIRST_SAMPLE: u64 = 1 << 4;
+/// The memory in use is measured each time the added states have taken this much.
+const BYTES_BETWEEN_MEASUREMENTS: usize = 1 << 19;
 
 /// Finds a shortest trace to each broken check, or proves that there is none. What does not fit in memory goes to disk.
 pub struct BreadthFirst;
@@ -37,6 +39,8 @@ pub(crate) struct Levels<'a, 'w> {
     predecessors: Predecessors,
     /// Absent if everything stays in memory.
     shares: Option<Shares>,
+    /// The count of states when the shares were measured.
+    measured_at: u64,
     /// How many states have left the queue.
     expanded: u64,
     /// That of the states being expanded, and the number of the first state beyond it.
@@ -74,6 +78,7 @@ impl<'a, 'w> Levels<'a, 'w> {
             queue: StateQueue::default(),
             predecessors: Predecessors::default(),
             shares: None,
+            measured_at: 0,
             expanded: 0,
             depth: 0,
             level_end: 0,
@@ -139,11 +144,11 @@ impl<'a, 'w> Levels<'a, 'w> {
         }
         self.expanded += count as u64;
         self.is_between_batches = false;
-        let has_measured = self.enter(pieces, self.depth + 1)?;
+        self.enter(pieces, self.depth + 1)?;
         let bytes_for_a_parent = self.queue.bytes_per_state * (1 + candidates / count);
         self.batch = (BYTES_IN_A_BATCH / bytes_for_a_parent.max(1)).clamp(SMALLEST_BATCH, LARGEST_BATCH);
         self.is_between_batches = true;
-        disk.and_then(|()| if has_measured { self.fit_seen_states() } else { Ok(()) }).map_err(Halt::Failed)?;
+        disk.and_then(|()| self.fit_seen_states()).map_err(Halt::Failed)?;
         Ok(true)
     }
 
@@ -203,13 +208,12 @@ impl<'a, 'w> Levels<'a, 'w> {
         pieces.into_iter().find_map(|piece| piece.halt).expect("a piece has halted")
     }
 
-    /// Numbers and queues the new states, which lie at `depth`. True if it was time to measure.
-    fn enter(&mut self, pieces: Vec<Piece>, depth: usize) -> Result<bool, Halt> {
+    /// Numbers and queues the new states, which lie at `depth`.
+    fn enter(&mut self, pieces: Vec<Piece>, depth: usize) -> Result<(), Halt> {
         let before = self.progress.distinct;
         let after = before + pieces.iter().map(|piece| piece.links.len() as u64).sum::<u64>();
-        let period = (before + 1).next_power_of_two().clamp(STATES_AT_FIRST_MEASUREMENT, STATES_BETWEEN_MEASUREMENTS);
-        let measures = before / period != after / period;
-        if measures && self.search.expands(depth) {
+        let period = (before + 1).next_power_of_two().clamp(STATES_AT_FIRST_SAMPLE, STATES_BETWEEN_SAMPLES);
+        if before / period != after / period && self.search.expands(depth) {
             self.queue.sample(pieces.iter().flat_map(|piece| &piece.entered));
         }
         let mut halt = None;
@@ -237,13 +241,17 @@ impl<'a, 'w> Levels<'a, 'w> {
             let error = Error::no_verdict(format!("the search has more than {after} states"));
             halt = halt.or(Some(Halt::Failed(error.help("the embedded engine counts no further; TLC does"))));
         }
-        halt.map_or(Ok(measures), Err)
+        halt.map_or(Ok(()), Err)
     }
 
     fn fit_seen_states(&mut self) -> Result<()> {
-        if self.shares.is_some() {
-            self.shares = Shares::measure(&*self.workers.host, &self.workers.limits);
+        let added =
+            (self.progress.distinct - self.measured_at) * self.queue.bytes_per_state.max(size_of::<State>()) as u64;
+        if self.shares.is_none() || added < BYTES_BETWEEN_MEASUREMENTS as u64 {
+            return Ok(());
         }
+        self.measured_at = self.progress.distinct;
+        self.shares = Shares::measure(&*self.workers.host, &self.workers.limits);
         self.shares.as_ref().map_or(Ok(()), |shares| self.seen.fit(&shares.seen, self.workers))?;
         self.progress.disk_bytes = self.seen.disk_bytes() + self.queue.disk_bytes() + self.predecessors.disk_bytes();
         Ok(())
