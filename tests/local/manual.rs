@@ -88,3 +88,8 @@ fn the_stated_limits_are_the_programs() {
         assert!(page.contains(&row), "{row}");
     }
 }
+
+#[test]
+fn the_liveness_page_prints_what_it_shows() {
+    follow("docs/liveness.md", tempfile::tempdir().unwrap().path());
+}

@@ -180,6 +180,8 @@ fn every_other_public_spec_shows_its_known_bug() {
         "Examples",
         "Kafka",
         "Mongo",
+        "Queue28",
+        "Queue29",
         "QueueAfter",
         "QueueBefore",
         "SnapshotIsolation",
@@ -212,6 +214,10 @@ fn every_other_public_spec_shows_its_known_bug() {
          race main: violates AgreeInTheEnd at 4
          read-only main/with_reader: violates NoReadOnlyAnomaly at 12
          read-only main/without_reader: holds at 8
+         starvation weak/starved: violates Starvation at 5
+         starvation strong/starved: unfair at 5
+         starvation weak/every_loop: violates Starvation at 5
+         starvation strong/every_loop: holds in 14 states
          truncation high_watermark: violates StrongIsr WeakIsr at 11
          truncation kip320: holds at 11",
     );

@@ -12,7 +12,7 @@ use tla::{Expr, ExprKind, Unary};
 use value::State;
 
 use crate::witness::engine::VariantEngine;
-use crate::witness::plan::{MarkKind, Outcome, Term, Variant};
+use crate::witness::plan::{MarkKind, Outcome, Term, Variant, code};
 use crate::witness::record::Extent;
 use crate::witness::verdict::{Run, Untested};
 
@@ -49,9 +49,12 @@ impl Coverage {
     pub fn new(engine: &mut VariantEngine, run: &Run) -> Self {
         let variant = run.plan.variant.clone();
         let invariants = variant.checks.iter().enumerate().filter(|(at, _)| !run.ending.violated.contains(at));
-        let invariants: Vec<_> = invariants
+        let mut invariants: Vec<_> = invariants
             .filter_map(|(at, check)| Some((at, Vacuity::new(&engine.model, &check.always.as_ref()?.expr).ok()?)))
             .collect();
+        if run.awaits_search() || run.ending.is_of_loop && run.ending.outcome == Outcome::Holds {
+            invariants.extend(liveness_conditions(engine));
+        }
         for (_, visit, node) in run.graph.iter() {
             let kept = invariants.iter().filter(|(check, _)| !node.facts.broken.contains(check));
             kept.for_each(|(_, vacuity)| vacuity.observe(&mut engine.evaluator, At::state(&visit.state)));
@@ -166,6 +169,20 @@ impl Coverage {
         let message = format!("the search of `{name}` met {states}, and would pass as well with fewer");
         Some(run.at_search(Error::input(message)).help(format!("say what it must meet:\n{lines}")))
     }
+}
+
+/// `P ~> Q` is true for free where `P` never is.
+fn liveness_conditions(engine: &VariantEngine) -> Vec<(usize, Vacuity)> {
+    let (variant, mut conditions) = (&engine.variant, Vec::new());
+    for (position, check) in variant.checks.iter().enumerate() {
+        for (text, span) in check.liveness.iter().flat_map(|liveness| liveness.formula.conditions()) {
+            let term = Term::new(&variant.spec, code![text].written_at(&span));
+            conditions.extend(
+                term.and_then(|term| Vacuity::new(&engine.model, &term.expr)).map(|vacuity| (position, vacuity)),
+            );
+        }
+    }
+    conditions
 }
 
 /// Each once, without `next` itself, and without those that can only stutter.

@@ -244,7 +244,8 @@ impl Attempt<'_> {
             return Ok(embedded);
         }
         let merit = |findings: &Findings| {
-            let is_answered = findings.extent == Extent::Stopped;
+            let is_answered =
+                findings.extent == Extent::Stopped || findings.extent == Extent::Complete && findings.has_lasso();
             let has_started = findings.extent != Extent::Budget || run.has_left_starts(findings);
             (is_answered, !findings.found.is_empty(), findings.extent == Extent::Complete, has_started)
         };

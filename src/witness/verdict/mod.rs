@@ -206,7 +206,7 @@ impl Run {
             let is_postcondition = |&check: &usize| self.plan.variant.checks[check].after_search.is_some();
             made.findings.extent == Extent::Complete
                 && self.ending.outcome != Outcome::Deadlocks
-                && self.ending.violated.iter().all(is_postcondition)
+                && (self.ending.is_of_loop || self.ending.violated.iter().all(is_postcondition))
         });
         let has_fair_behaviour = match &self.search {
             Some(made) => !made.findings.lacks_fair_behaviour,

@@ -232,7 +232,7 @@ pub fn check_search_agreement(
     };
     let refutes =
         |one: &Findings, other: &Findings| one.extent == Extent::Complete && other.found.len() > one.found.len();
-    let is_complete = embedded.extent == Extent::Complete && tlc.extent == Extent::Complete;
+    let is_complete = embedded.extent == Extent::Complete && tlc.extent == Extent::Complete && !embedded.has_lasso();
     let is_comparable = is_whole(embedded) && is_whole(tlc) || refutes(embedded, tlc) || refutes(tlc, embedded);
     let odd = |watch: &usize| embedded.met.contains(watch) != tlc.met.contains(watch);
     // Plain TLC stops at the first fault that it meets, which need not be the one that is nearest. So does a search for loops.

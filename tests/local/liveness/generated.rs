@@ -1,11 +1,12 @@
-//! Seeded specs, fairness and formulas, against plain TLC. `LIVENESS_SPECS` asks for more than the usual few.
+//! Seeded specs, fairness and formulas, against plain TLC. `TLAWITNESS_SEEDS=0..100` asks for more.
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::project::Project;
+use crate::support::seeds;
 
-const USUAL_SPECS: u64 = 5;
+const USUAL_SEEDS: std::ops::Range<u64> = 0..5;
 const ACTIONS: u32 = 4;
 const PROPERTIES: usize = 6;
 
@@ -106,9 +107,8 @@ fn tlc_finds_violation(project: &Project, properties: &[String]) -> Option<bool>
 
 #[test]
 fn verdicts_are_those_of_tlc() {
-    let specs = std::env::var("LIVENESS_SPECS").map_or(USUAL_SPECS, |count| count.parse().unwrap());
-    let mut compared = [0, 0];
-    for seed in 0..specs {
+    let (seeds, mut compared) = (seeds(USUAL_SEEDS), [0, 0]);
+    for seed in seeds.clone() {
         // With a step that changes nothing, TLC finds no deadlock.
         let module = Generator(ChaCha8Rng::seed_from_u64(seed)).module().replace("\\/ A3", "\\/ A3 \\/ UNCHANGED vars");
         let project = Project::toy().with("G.tla", &module);
@@ -122,7 +122,7 @@ fn verdicts_are_those_of_tlc() {
                 assert!(matches!(output.status.code(), Some(0 | 1)), "{name} of\n{module}\n{said}");
                 output.status.code() == Some(1)
             });
-        let alone = violated.iter().take(if specs == USUAL_SPECS { 2 } else { PROPERTIES }).map(std::slice::from_ref);
+        let alone = violated.iter().take(if seeds == USUAL_SEEDS { 2 } else { PROPERTIES }).map(std::slice::from_ref);
         for (properties, is_violated) in alone.map(|one| (one, true)).chain([(&kept[..], false)]) {
             if let Some(found) = tlc_finds_violation(&project, properties) {
                 assert_eq!(found, is_violated, "{properties:?} of\n{module}");
@@ -131,5 +131,5 @@ fn verdicts_are_those_of_tlc() {
         }
     }
     println!("TLC agrees on {} properties that hold, and on {} that are violated", compared[0], compared[1]);
-    assert!(compared.iter().all(|&count| count >= specs as usize), "both verdicts are common: {compared:?}");
+    assert!(compared.iter().all(|&count| count >= seeds.clone().count()), "both verdicts are common: {compared:?}");
 }

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::{HEAD, WEAK_AND_STRONG, project};
-use crate::project::outcomes;
+use super::{HEAD, WEAK_AND_STRONG, lines, project};
+use crate::project::{items, outcomes};
 use crate::support::{exits_with, tlc_jar};
 
 const EMBEDDED: &str = "--engine embedded";
@@ -84,4 +84,32 @@ fn a_random_search_finds_a_fair_loop_too() {
     assert!(witness["runs"][0]["story"]["loop"]["steps"].as_u64() >= Some(3), "{witness}");
     let strong = format!("{HEAD}fairness StrongSpec\nexplore simulate depth 20 traces 5\nthen finds nothing");
     assert_eq!(project().run(&strong, EMBEDDED, 0)["runs"][0]["undecided"], json!(["NoStarvation"]));
+}
+
+#[test]
+fn a_goal_that_is_never_owed_is_a_warning() {
+    let define = "unchecked NoStarvation\ndefine Idle == \\A p \\in Procs : pc[p] = \"asleep\" ~> pc[p] = \"idle\"\n";
+    let witness =
+        project().run(&format!("{HEAD}{define}property Idle, Leaves\nexplore\nrequire states = 8"), EMBEDDED, 0);
+    let warnings: Vec<_> =
+        items(&witness["runs"][0]["warnings"]).map(|each| (&each["line"], &each["message"])).collect();
+    assert_eq!(warnings, [(&json!(5), &json!("this condition in Idle is never true in `main`"))]);
+}
+
+#[test]
+fn a_finite_counterexample_is_written_without_the_liveness_that_it_cannot_judge() {
+    let module = "---- MODULE M ----\nEXTENDS Chase\nMixed == []Small /\\ Meets\n====";
+    let config = "CONSTANT Stop = 0\nSPECIFICATION Spec\nPROPERTIES Mixed Meets";
+    let project = project().with("M.tla", module).with("M.cfg", config);
+    exits_with(1, &mut project.command("check M.tla --engine embedded -o found.witness"));
+    let found = project.read("found.witness");
+    assert!(found.contains("\nunchecked Meets\n") && found.ends_with("Run\nthen violates Mixed\n"), "{found}");
+}
+
+#[test]
+fn a_finished_search_decides_the_other_properties_and_explains_in_the_specs_words() {
+    let run =
+        &project().run(&format!("{HEAD}property Leaves\nexplore\nthen violates NoStarvation"), EMBEDDED, 0)["runs"][0];
+    assert_eq!((&run["kept"], &run["undecided"]), (&json!(["Leaves"]), &json!([])));
+    assert!(lines(&run["reasons"][0]["reason"]).ends_with("where pc[p] = \"waiting\"\n"), "{run}");
 }

@@ -82,16 +82,18 @@ impl Strategy for Exhaustive<'_> {
         let mut levels = Levels { strategy: self, search, workers, states, parents, starts, progress, findings };
         let halt = levels.visit_all().err();
         workers.host.check_interrupt()?;
-        if !levels.is_answered() && !matches!(halt, Some(Halt::Failed(_))) {
+        let is_cut_short = levels.is_answered();
+        if !is_cut_short && !matches!(halt, Some(Halt::Failed(_))) {
             levels.look_for_loops()?;
         }
         let extent = match halt {
+            None if !is_cut_short && levels.findings.is_empty() => Extent::Complete,
             _ if levels.is_answered() => Extent::Stopped,
             Some(Halt::Failed(error)) => return Err(error),
             Some(Halt::Budget) => Extent::Budget,
             None => Extent::Complete,
         };
-        if extent == Extent::Complete {
+        if extent == Extent::Complete && !self.goal.is_any_violated() {
             let cancellation = Cancellation::new(workers.host.clone(), &workers.limits);
             let fair = satisfying_path(&levels.states.graph, &self.goal.fairness, &cancellation)?;
             self.goal.lacks_fair_behaviour.store(fair.is_none(), Relaxed);

@@ -81,6 +81,33 @@ impl Temporal {
         matches!(&*self.form, Form::And(parts) if parts.is_empty())
     }
 
+    /// For each conjunct `P ~> Q` or `[](P => Q)`: the state predicate `P => TRUE` under its quantifiers, and where `P` is.
+    pub fn conditions(&self) -> Vec<(String, Span)> {
+        let of = |condition: &Self| match &*condition.form {
+            Form::Predicate(Predicate { text, unmapped: None }) => {
+                vec![(format!("({text} => TRUE)"), condition.span.clone())]
+            }
+            _ => Vec::new(),
+        };
+        match &*self.form {
+            Form::And(parts) => parts.iter().flat_map(Self::conditions).collect(),
+            Form::Forall(binder, body) => {
+                let quantified =
+                    |(text, span)| (format!(r"(\A {} \in {} : {text})", binder.pattern(), binder.set), span);
+                body.conditions().into_iter().map(quantified).collect()
+            }
+            Form::LeadsTo(condition, _) => of(condition),
+            Form::Always(inner) => {
+                if let Form::Implies(condition, _) = &*inner.form {
+                    of(condition)
+                } else {
+                    Vec::new()
+                }
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// The same formula, except that no step from a state in which `condition` is true counts as any `<<A>>_v`.
     pub fn ignoring_steps_from(&self, condition: &str) -> Self {
         use Form::*;

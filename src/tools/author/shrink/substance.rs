@@ -17,6 +17,8 @@ pub struct Substance {
     reached: FxHashSet<StatementId>,
     /// Each step that it cannot take, with what refuses it.
     refusals: Vec<(String, Part, Option<Span>)>,
+    /// The condition that rules its loop out.
+    unmet_fairness: Option<Span>,
     /// The parts of invariants that were never put to the test.
     untested: FxHashSet<Span>,
     /// Where the steps show nothing but that they lead somewhere, the states that they lead to.
@@ -46,6 +48,10 @@ impl Substance {
             let states: Vec<&State> = run.ending.nodes.iter().map(|&node| &run.graph.visit(node).state).collect();
             substance.add_refusal(engine, step, &states)?;
         }
+        if let (Outcome::Unfair, Some(loop_start)) = (run.ending.outcome, run.story.loop_start) {
+            let unfairness = engine.lasso_reasons(&run.story.states(), loop_start)?.unfairness;
+            substance.unmet_fairness = unfairness.map(|reason| crate::witness::stepper::cause(&reason).span.written());
+        }
         let kept =
             plan.variant.checks.iter().enumerate().filter(|(position, _)| !run.ending.violated.contains(position));
         for (position, check) in kept {
@@ -63,6 +69,7 @@ impl Substance {
     pub fn covers(&self, other: &Self) -> bool {
         self.reached.is_superset(&other.reached)
             && self.refusals == other.refusals
+            && self.unmet_fairness == other.unmet_fairness
             && self.untested.is_subset(&other.untested)
             && self.ends == other.ends
     }

@@ -252,6 +252,7 @@ impl<'a> Shrinker<'a> {
                 .iter()
                 .position(|item| ending.place.as_ref().is_some_and(|place| Arc::ptr_eq(place, &item.place)));
             let last_item = match ending.outcome {
+                _ if ending.is_of_loop => route.items.len(),
                 Outcome::Holds | Outcome::FindsNothing | Outcome::Unfair | Outcome::DoesNotClose => route.items.len(),
                 Outcome::Blocks => falls.unwrap_or(0),
                 Outcome::Violates | Outcome::Deadlocks => falls.map_or(0, |falls| falls + 1),

@@ -1,9 +1,10 @@
 //! Why a temporal formula is false of a lasso: which goal is never met, and since when it is owed.
 
 use ::search::liveness::Letter;
-use base::Result;
+use base::{Origin, Result, SourceFile};
 use eval::temporal::{Atoms, Form, Temporal};
 use eval::{Blame, Evaluator, Lapse, Reason};
+use tla::Spec;
 use value::State;
 
 use super::formulas::normal_form;
@@ -20,6 +21,7 @@ pub struct LassoReasons {
 
 /// A position is a number of steps.
 struct Explainer<'a> {
+    spec: &'a Spec,
     atoms: &'a Atoms,
     evaluator: &'a mut Evaluator,
     states: &'a [State],
@@ -32,8 +34,14 @@ impl VariantEngine {
     pub fn lasso_reasons(&mut self, states: &[State], loop_start: usize) -> Result<LassoReasons> {
         let formulas = self.temporal_formulas(&self.variant.liveness_checks(), None)?;
         let letters = formulas.letters(&mut self.evaluator, states, loop_start)?;
-        let mut explainer =
-            Explainer { atoms: &formulas.atoms, evaluator: &mut self.evaluator, states, letters, loop_start };
+        let mut explainer = Explainer {
+            spec: &self.variant.spec,
+            atoms: &formulas.atoms,
+            evaluator: &mut self.evaluator,
+            states,
+            letters,
+            loop_start,
+        };
         let mut reason = |formula: &Temporal| (!explainer.truth(formula)[0]).then(|| explainer.why_false(formula, 0));
         let unfairness = reason(&formulas.fairness);
         let violations = formulas.properties.iter().filter_map(|(check, property)| Some((*check, reason(property)?)));
@@ -122,10 +130,34 @@ impl Explainer<'_> {
     fn details(&mut self, formula: &Temporal, at: usize) -> Vec<Reason> {
         let Form::Atom(atom) = formula.form else { return Vec::new() };
         self.evaluator.set_level(at + 1);
-        self.atoms.why_false(self.evaluator, atom, &self.states[at]).into_iter().collect()
+        let reason = self.atoms.why_false(self.evaluator, atom, &self.states[at]);
+        reason.map(|reason| with_written_names(reason, self.spec)).into_iter().collect()
     }
 }
 
 fn reason(formula: &Temporal, blame: Blame, because: Vec<Reason>) -> Reason {
     Reason { span: formula.span.clone(), blame, values: Vec::new(), because }
+}
+
+/// The text of an atom has `p_1` for a bound name `p`, which keeps it apart from all others.
+fn with_written_names(mut reason: Reason, spec: &Spec) -> Reason {
+    let written = reason.span.written();
+    let restored = |text: &str| -> String {
+        let is_word = |character: char| character.is_alphanumeric() || character == '_';
+        let pieces = text.split_inclusive(|character| !is_word(character)).map(|piece| {
+            let (word, rest) = piece.split_at(piece.trim_end_matches(|character| !is_word(character)).len());
+            let is_made_up = !spec.uses_name(word) && !written.file.text.contains(word);
+            let stem = word.rsplit_once('_').filter(|(_, number)| is_made_up && number.parse::<usize>().is_ok());
+            format!("{}{rest}", stem.map_or(word, |(stem, _)| stem))
+        });
+        pieces.collect()
+    };
+    if reason.span.file.is_generated() {
+        reason.values.iter_mut().for_each(|(name, _)| *name = restored(name));
+        let text = restored(reason.span.text());
+        let origins = vec![Origin { range: 0..text.len(), span: written.clone() }];
+        reason.span = SourceFile::generated("formula", text, origins).whole();
+    }
+    reason.because = reason.because.into_iter().map(|inner| with_written_names(inner, spec)).collect();
+    reason
 }
