@@ -5,7 +5,7 @@ use base::{Error, Result, counted};
 use value::State;
 
 use super::Checker;
-use crate::witness::plan::{ItemKind, Outcome, SearchRequest, Witness};
+use crate::witness::plan::{Item, ItemKind, Outcome, SearchRequest, Witness};
 use crate::witness::record::{Engine, Fault, Findings};
 use crate::witness::seek::step_item;
 use crate::witness::stepper::Stepper;
@@ -42,27 +42,25 @@ fn lines(witness: &Witness, request: &SearchRequest, trace: &[State]) -> Result<
 }
 
 impl Checker {
-    /// Has TLC take the steps to each fault in place of the `explore`. False if there is a lasso, or a fault that lies
-    /// behind another, since a run ends at its first violation.
+    /// Has TLC take the steps to each fault in place of the `explore`. False if one lies behind another, since a
+    /// run ends at its first violation.
     pub(super) fn confirm_steps(
         &self,
         witness: &Witness,
         request: &SearchRequest,
         findings: &Findings,
     ) -> Result<bool> {
-        if findings.has_lasso() {
-            return Ok(false);
-        }
         let mut replayed: Option<(&[State], Run)> = None;
         for (fault, trace) in &findings.found {
             let run = match replayed.take() {
-                Some((same, run)) if same == trace => run,
-                _ => self.replay_trace(witness, request, trace, *fault == Fault::Deadlock)?,
+                Some((same, run)) if same == trace && !findings.has_lasso() => run,
+                _ => self.replay_trace(witness, request, trace, *fault)?,
             };
             let is_met = run.graph.iter().filter(|(_, visit, _)| trace.last() == Some(&visit.state)).any(
                 |(.., node)| match fault {
                     Fault::Broken(check) => node.facts.broken.contains(check),
-                    _ => node.facts.deadlocked,
+                    Fault::Lasso { check, .. } => run.ending.violated.contains(check),
+                    Fault::Deadlock => node.facts.deadlocked,
                 },
             );
             if !is_met && matches!(run.ending.outcome, Outcome::Holds | Outcome::Blocks) {
@@ -78,13 +76,7 @@ impl Checker {
         Ok(true)
     }
 
-    fn replay_trace(
-        &self,
-        witness: &Witness,
-        request: &SearchRequest,
-        trace: &[State],
-        deadlocks: bool,
-    ) -> Result<Run> {
+    fn replay_trace(&self, witness: &Witness, request: &SearchRequest, trace: &[State], fault: Fault) -> Result<Run> {
         let plan = request.plan;
         let mut route =
             witness.routes.iter().find(|route| route.branch == plan.branch).unwrap_or(&witness.routes[0]).clone();
@@ -94,7 +86,10 @@ impl Checker {
             for line in lines(witness, request, trace)? {
                 route.items.push(step_item(&line, &explore)?);
             }
+            if let Some(loop_start) = fault.loop_start() {
+                route.items.insert(position + loop_start, Item { kind: ItemKind::Forever, ..explore });
+            }
         }
-        Ok(self.replay(witness, &route.plan(&plan.variant, deadlocks)?)?.0)
+        Ok(self.replay(witness, &route.plan(&plan.variant, fault == Fault::Deadlock)?)?.0)
     }
 }

@@ -113,3 +113,15 @@ fn a_finished_search_decides_the_other_properties_and_explains_in_the_specs_word
     assert_eq!((&run["kept"], &run["undecided"]), (&json!(["Leaves"]), &json!([])));
     assert!(lines(&run["reasons"][0]["reason"]).ends_with("where pc[p] = \"waiting\"\n"), "{run}");
 }
+
+#[test]
+fn a_hunt_finds_a_fair_loop_in_an_infinite_model_and_tlc_confirms_it() {
+    let module = "---- MODULE M ----\nEXTENDS Turns\nVARIABLE clock\nFirst == Init /\\ clock = 0\n\
+                  Step == (Next /\\ clock' = clock) \\/ (clock' = clock + 1 /\\ pc' = pc)\n====";
+    let script = format!(
+        "{}init First\nnext Step\nexplore hunt states 5000\nthen violates NoStarvation",
+        HEAD.replace("Turns", "M")
+    );
+    let run = &project().with("M.tla", module).run(&script, "--engine both", 0)["runs"][0];
+    assert!(run["story"]["loop"]["steps"].as_u64() >= Some(3) && run["engines"] == json!(["embedded", "tlc"]), "{run}");
+}
