@@ -246,8 +246,9 @@ impl Attempt<'_> {
         let merit = |findings: &Findings| {
             let is_answered =
                 findings.extent == Extent::Stopped || findings.extent == Extent::Complete && findings.has_lasso();
+            let is_complete = findings.extent == Extent::Complete && !is_answered;
             let has_started = findings.extent != Extent::Budget || run.has_left_starts(findings);
-            (is_answered, !findings.found.is_empty(), findings.extent == Extent::Complete, has_started)
+            (is_answered, !findings.found.is_empty(), is_complete, has_started)
         };
         Ok(match merit(&embedded).cmp(&merit(&on_tlc)) {
             std::cmp::Ordering::Equal => embedded,

@@ -153,7 +153,7 @@ fn the_prompt_writes_a_loop_and_says_when_it_closes() {
 fn shrinking_shortens_the_steps_before_the_loop_and_those_in_it() {
     let round = "Ask(\"a\")\nEnter(\"a\")\nLeave(\"a\")\n";
     let ending = "then weak violates NoStarvation\nthen strong unfair\n";
-    let long = format!("{HEAD}{WEAK_AND_STRONG}{round}Ask(\"b\")\nforever\n  repeat 3\n{round}  end\nend\n{ending}");
+    let long = format!("{HEAD}{WEAK_AND_STRONG}{round}Ask(\"b\")\nforever\nrepeat 3\n{round}end\nend\n{ending}");
     let project = project().with("w.witness", long);
     exits_with(0, &mut project.command("shrink w.witness"));
     assert_eq!(project.read("w.witness"), format!("{HEAD}{WEAK_AND_STRONG}{OVERTAKING}{ending}"));
