@@ -94,6 +94,12 @@ fn a_goal_that_is_never_owed_is_a_warning() {
     let warnings: Vec<_> =
         items(&witness["runs"][0]["warnings"]).map(|each| (&each["line"], &each["message"])).collect();
     assert_eq!(warnings, [(&json!(5), &json!("this condition in Idle is never true in `main`"))]);
+    let empty = format!(
+        "{HEAD}unchecked NoStarvation\ndefine None == \\A p \\in {{}} : <>(pc = p)\nproperty None\nexplore\nrequire states = 8"
+    );
+    assert!(
+        project().run(&empty, EMBEDDED, 0)["runs"][0]["warnings"].to_string().contains("in None never has a member")
+    );
 }
 
 #[test]

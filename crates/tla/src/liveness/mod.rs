@@ -82,6 +82,7 @@ impl Temporal {
     }
 
     /// For each conjunct `P ~> Q` or `[](P => Q)`: the state predicate `P => TRUE` under its quantifiers, and where `P` is.
+    /// Any other conjunct under a `\A` gives `TRUE` under it.
     pub fn conditions(&self) -> Vec<(String, Span)> {
         let of = |condition: &Self| match &*condition.form {
             Form::Predicate(Predicate { text, unmapped: None }) => {
@@ -94,7 +95,9 @@ impl Temporal {
             Form::Forall(binder, body) => {
                 let quantified =
                     |(text, span)| (format!(r"(\A {} \in {} : {text})", binder.pattern(), binder.set), span);
-                body.conditions().into_iter().map(quantified).collect()
+                let mut inner = body.conditions();
+                inner.extend(inner.is_empty().then(|| ("TRUE".to_owned(), self.span.clone())));
+                inner.into_iter().map(quantified).collect()
             }
             Form::LeadsTo(condition, _) => of(condition),
             Form::Always(inner) => {
