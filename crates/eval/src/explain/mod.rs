@@ -33,6 +33,8 @@ struct Miss {
     reason: Reason,
     /// How many conjuncts were true on the way, which is how close the formula came.
     passed: usize,
+    /// The same for each conjunction on the way, from the outermost in.
+    path: Vec<usize>,
 }
 
 pub fn why_false(context: &Context, node: &Node, env: &Env) -> Option<Reason> {
@@ -108,7 +110,7 @@ impl Explainer<'_> {
 
     fn leaf(&self, node: &Node, env: &Env) -> Miss {
         let values = Evidence::new(self.context).of(node, env, false).values;
-        Miss { reason: Reason { span: node.span.clone(), blame: Blame::False, values, because: Vec::new() }, passed: 0 }
+        Miss { reason: Reason { span: node.span.clone(), blame: Blame::False, values, because: Vec::new() }, passed: 0, path: Vec::new() }
     }
 
     /// Of all the ways through the conjuncts, the one that gets furthest.
@@ -120,13 +122,14 @@ impl Explainer<'_> {
             satisfied.set(true);
             self.keep_closer(&best, self.conjunction(rest, env)?)
         })?;
-        if satisfied.get() { Ok(best.into_inner()) } else { self.blame(first, env).map(Some) }
+        if satisfied.get() { Ok(best.into_inner()) } else { self.blame(first, env).map(|miss| Some(Miss { path: [vec![0], miss.path].concat(), ..miss })) }
     }
 
     /// Takes a miss that came after one more true conjunct, and says whether to look no further.
     fn keep_closer(&self, best: &RefCell<Option<Miss>>, miss: Option<Miss>) -> Result<bool> {
         let mut best = best.borrow_mut();
-        let miss = miss.map(|miss| Miss { passed: miss.passed + 1, ..miss });
+        let mut miss = miss.map(|miss| Miss { passed: miss.passed + 1, ..miss });
+        miss.iter_mut().filter_map(|miss| miss.path.first_mut()).for_each(|outermost| *outermost += 1);
         if miss.as_ref().map(|miss| miss.passed) > best.as_ref().map(|best| best.passed) {
             *best = miss;
         }
@@ -157,6 +160,10 @@ impl Explainer<'_> {
             }
             Ok(false)
         })?;
+        // The cases share one body, in which a whole conjunct that is true counts for more than any part of it.
+        let most = misses.iter().map(|miss| miss.passed).max().unwrap_or(0);
+        misses.sort_by(|left, right| right.path.cmp(&left.path));
+        misses.iter_mut().take(1).for_each(|furthest| furthest.passed = most);
         Ok(if total == 0 { self.leaf(node, env) } else { closest(node, misses, total) })
     }
 
@@ -194,7 +201,7 @@ fn closest(node: &Node, mut misses: Vec<Miss>, total: usize) -> Miss {
         }
     }
     let blame = Blame::Alternatives { omitted: total - because.len() };
-    Miss { reason: Reason { span: node.span.clone(), blame, values: Vec::new(), because }, passed }
+    Miss { reason: Reason { span: node.span.clone(), blame, values: Vec::new(), because }, passed, path: vec![passed] }
 }
 
 /// The first false conjunct, with its values. Alternatives that share it say the same.
