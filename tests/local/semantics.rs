@@ -102,7 +102,7 @@ fn each_keyword_of_a_cfg_is_honoured_or_refused() {
     let body = format!(
         r#"{COUNTER}
 Four == TLCGet("stats").distinct = 4 /\ TLCGet("diameter") = 4 /\ TLCGet("generated") = 4
-Five == TLCGet("distinct") = 5
+Five == LET n == TLCGet("distinct") IN n = 5
 AtTwo == x = 2
 AtNine == x = 9
 Rises == x' > x
@@ -110,7 +110,7 @@ Falls == x' < x"#
     );
     for (config, status, part) in [
         ("POSTCONDITION Four", 0, "Four"),
-        ("POSTCONDITION Five", 1, "Five"),
+        ("POSTCONDITION Five", 1, "n = 4"),
         ("POSTCONDITIONS Four Five", 1, "postcondition Five"),
         ("POSTCONDITION Four POSTCONDITION Five", 1, "postcondition Five"),
         ("_POSSIBLE AtTwo Rises", 0, "Rises"),

@@ -52,14 +52,24 @@ impl Context<'_> {
         Self::bind(binder, &parts[0], env, |inner| self.at_parts(later, &parts[1..], body, inner))
     }
 
+    #[inline(always)]
+    pub fn index<'e>(&'e self, operands: &'e [Node; 2], node: &Node, env: &'e Env<'e>) -> Result<CowValue<'e>> {
+        self.applied(operands, node, env, true)
+    }
+
+    /// Of `f[i][j][k]`, only the whole is applied unbuilt, since `f[i][j]` alone would have to be built.
     #[inline(never)]
-    pub fn index<'e>(&'e self, [function, key]: &'e [Node; 2], node: &Node, env: &'e Env<'e>) -> Result<CowValue<'e>> {
+    fn applied<'e>(&'e self, [function, key]: &'e [Node; 2], node: &Node, env: &'e Env<'e>, is_whole: bool) -> Result<CowValue<'e>> {
         if function.may_be_constructor() && self.is_unbuilt(function, env) {
             return self.point(function, env, &*self.eval(key, env)?, node).map(CowValue::from);
         }
-        let function = match self.eval(function, env) {
-            Ok(function) => function,
-            Err(error) => return self.index_unbuilt(function, key, node, env, error).map(CowValue::from),
+        let built = match &function.op {
+            Op::Index(inner) => self.applied(inner, function, env, false),
+            _ => self.eval(function, env),
+        };
+        let function = match built {
+            Err(error) if is_whole => return self.index_unbuilt(function, key, node, env, error).map(CowValue::from),
+            built => built?,
         };
         let key = self.eval(key, env)?;
         function.part(|function| function.applied_to(&key)).ok_or_else(|| inapplicable(&function, &key, node))

@@ -131,9 +131,10 @@ fn violation(engine: &mut VariantEngine, run: &mut Run) {
             Some(before) => (&check.step, At::step(&before.state, &last.state)),
             None => (&check.initial, At::state(&last.state)),
         };
-        let parts = [(&check.always, At::state(&last.state)), entry, (&check.after_search, At::default())];
+        let parts = [(&check.always, At::state(&last.state)), entry];
         engine.set_steps(earlier.len());
         let reason = parts.into_iter().find_map(|(term, at)| engine.why_false(term.as_ref()?, at));
+        let reason = reason.or_else(|| engine.why_false_after_search(check.after_search.as_ref()?));
         run.reasons.extend(reason.map(|reason| (check.name.clone(), reason)));
     }
 }

@@ -37,6 +37,8 @@ pub struct VariantEngine {
     actions: actions::ActionTable,
     /// One for each worker, kept so that the next search starts with their memo tables.
     pub search_evaluators: Vec<Evaluator>,
+    /// The one that evaluated the postconditions.
+    after_search: Option<Evaluator>,
 }
 
 impl VariantEngine {
@@ -65,6 +67,7 @@ impl VariantEngine {
             formulas: FxHashMap::default(),
             actions: Default::default(),
             search_evaluators: Vec::new(),
+            after_search: None,
         })
     }
 

@@ -2,13 +2,13 @@
 
 use ::search::{Progress, SearchResult};
 use base::{Error, Result};
-use eval::{At, Evaluator, Statistics};
+use eval::{At, Evaluator, Reason, Statistics};
 use tla::Level;
 use value::{State, Value};
 
 use super::VariantEngine;
 use super::system::Possibility;
-use crate::witness::plan::{Check, SearchRequest};
+use crate::witness::plan::{Check, SearchRequest, Term};
 use crate::witness::record::Fault;
 
 impl VariantEngine {
@@ -41,8 +41,16 @@ impl VariantEngine {
             }
         }
         // Their statistics and registers are no start for another search.
-        self.search_evaluators.retain(|_| request.postconditions.is_empty() && !was_in_order);
+        if was_in_order || !request.postconditions.is_empty() {
+            self.after_search = self.search_evaluators.drain(..).next();
+        }
         Ok(found)
+    }
+
+    /// With the statistics and registers that the last search left. Nothing if this engine made none.
+    pub fn why_false_after_search(&mut self, postcondition: &Term) -> Option<Reason> {
+        let formula = self.formula(postcondition).ok()?;
+        self.after_search.as_mut()?.why_false(&formula, At::default())
     }
 
     fn holds_after_search(&mut self, check: &Check) -> Result<bool> {

@@ -7,6 +7,7 @@ fn functions_that_cannot_be_built_can_be_applied() {
     let definitions = r"Zero == [i \in Nat |-> 0]
 Grid[i, j \in Int] == [a |-> i, b |-> j]
 Row[i \in 0..2] == [j \in 0..2 |-> IF j = 0 THEN i ELSE Row[i][j - 1] + 1]
+Cube[i \in 0..1] == [j \in 0..1 |-> [k \in 0..2 |-> IF k = 0 THEN i + j ELSE Cube[i][j][k - 1] + 1]]
 Loop[i \in 0..1] == [j \in 0..1 |-> Loop[i][j]]";
     Fixture::new(definitions, "").check(
         r"<<[Zero EXCEPT ![1] = 5][1], [Zero EXCEPT ![1] = 5][2], [Zero EXCEPT ![1] = 5, ![1] = @ + 1][1]>>  ~>  <<5, 0, 6>>
@@ -16,6 +17,7 @@ Loop[i \in 0..1] == [j \in 0..1 |-> Loop[i][j]]";
           [Zero EXCEPT ![1] = 5][-1]  !>  not in the domain
           Zero = Zero  !>  cannot build a function on Nat
           <<Row[1][2], Row[2]>>  ~>  <<3, (0 :> 2 @@ 1 :> 3 @@ 2 :> 4)>>
+          Cube[1][1][2]  ~>  4
           Loop[0][0]  !>  limit",
     );
 }

@@ -110,13 +110,13 @@ impl VariantEngine {
             broken,
         };
         let ending = ordered.visit_all(&mut evaluator);
+        let progress = ordered.progress();
+        observer.progress(progress);
         host.check_interrupt()?;
         let extent =
             ending.or_else(|error| if cancellation.is_out_of_time() { Ok(Extent::Budget) } else { Err(error) })?;
         evaluator.set_statistics(ordered.statistics);
         self.search_evaluators = vec![evaluator.into_evaluator()];
-        let progress = ordered.progress();
-        observer.progress(progress);
         if extent != Extent::Complete || formulas.atoms.is_empty() {
             return Ok(SearchResult { extent, progress, found: ordered.found });
         }
