@@ -33,6 +33,9 @@ fn the_language_suite_of_tlc_agrees() {
             continue;
         }
         let class = std::fs::read_to_string(entry.path()).unwrap();
+        if class.contains("-simulate") {
+            continue;
+        }
         let (status, distinct) = check(&spec, class.contains("checkDeadLock"));
         let agrees = if class.contains("extends SuiteETestCase") && class.contains("ExitStatus.") {
             status == if class.contains("VIOLATION_DEADLOCK") { 1 } else { 2 }

@@ -59,7 +59,13 @@ impl Context<'_> {
 
     /// Of `f[i][j][k]`, only the whole is applied unbuilt, since `f[i][j]` alone would have to be built.
     #[inline(never)]
-    fn applied<'e>(&'e self, [function, key]: &'e [Node; 2], node: &Node, env: &'e Env<'e>, is_whole: bool) -> Result<CowValue<'e>> {
+    fn applied<'e>(
+        &'e self,
+        [function, key]: &'e [Node; 2],
+        node: &Node,
+        env: &'e Env<'e>,
+        is_whole: bool,
+    ) -> Result<CowValue<'e>> {
         if function.may_be_constructor() && self.is_unbuilt(function, env) {
             return self.point(function, env, &*self.eval(key, env)?, node).map(CowValue::from);
         }

@@ -110,7 +110,11 @@ impl Explainer<'_> {
 
     fn leaf(&self, node: &Node, env: &Env) -> Miss {
         let values = Evidence::new(self.context).of(node, env, false).values;
-        Miss { reason: Reason { span: node.span.clone(), blame: Blame::False, values, because: Vec::new() }, passed: 0, path: Vec::new() }
+        Miss {
+            reason: Reason { span: node.span.clone(), blame: Blame::False, values, because: Vec::new() },
+            passed: 0,
+            path: Vec::new(),
+        }
     }
 
     /// Of all the ways through the conjuncts, the one that gets furthest.
@@ -122,7 +126,11 @@ impl Explainer<'_> {
             satisfied.set(true);
             self.keep_closer(&best, self.conjunction(rest, env)?)
         })?;
-        if satisfied.get() { Ok(best.into_inner()) } else { self.blame(first, env).map(|miss| Some(Miss { path: [vec![0], miss.path].concat(), ..miss })) }
+        if satisfied.get() {
+            Ok(best.into_inner())
+        } else {
+            self.blame(first, env).map(|miss| Some(Miss { path: [vec![0], miss.path].concat(), ..miss }))
+        }
     }
 
     /// Takes a miss that came after one more true conjunct, and says whether to look no further.
