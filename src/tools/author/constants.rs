@@ -119,7 +119,8 @@ fn options(name: &str, sort: Sort, sets: &[&str], members: &str, size: usize) ->
         Sort::Set => [format!("values {members}\n{}", bound(&format!("{{{members}}}"))), bound(&format!("1..{size}"))]
             .into_iter()
             .chain(others().map(|set| bound(set)))
-            .chain([bound("{}")])
+            // An empty set makes most models trivial, so it is the last guess of all.
+            .chain((size == 1).then(|| bound("{}")))
             .collect(),
         Sort::Truth => ["FALSE", "TRUE"].map(bound).to_vec(),
         Sort::Value => [format!("values {name}\n")]

@@ -24,7 +24,7 @@ use crate::witness::script::relocate::{quoted, quoted_text};
 /// Other guesses at the constants that are tried before giving up.
 const MOST_ATTEMPTS: usize = 200;
 const MOST_STEPS_LISTED: usize = 12;
-/// The sizes of guessed sets. A smaller one is tried only if the one before takes too long.
+/// The sizes of guessed sets. A smaller one is tried only if the one before fails or takes too long.
 const SIZES: [usize; 3] = [3, 2, 1];
 /// For all the guesses of one size, and again for each part of the script's ending.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -98,7 +98,7 @@ impl Starter {
         if usual.is_empty() {
             return self.try_out(checker, usual.attempts().fold(head.to_owned(), |text, lines| text + &lines));
         }
-        let mut too_large = None;
+        let mut first_error = None;
         for size in SIZES {
             let guesses = guesses_of_size(size)?;
             let (tried, ran_out) = time_limit.within(PATIENCE, || {
@@ -109,17 +109,14 @@ impl Starter {
             checker.load_options.host.check_interrupt()?;
             match tried {
                 Ok(beginning) => return Ok(beginning),
-                Err(error) if is_wrong_guess(&error) && too_large.is_none() && !ran_out => {
-                    return Err(usual.blame(error));
-                }
-                Err(error) if is_wrong_guess(&error) || !ran_out => drop(too_large.get_or_insert(error)),
+                Err(error) if is_wrong_guess(&error) || !ran_out => drop(first_error.get_or_insert(error)),
                 Err(_) => {
                     let message = format!("the spec's first states were not found within {} s", PATIENCE.as_secs());
-                    too_large.get_or_insert(Error::input(message));
+                    first_error.get_or_insert(Error::input(message));
                 }
             }
         }
-        Err(usual.blame(too_large.expect("each size has failed")))
+        Err(usual.blame(first_error.expect("each size has failed")))
     }
 
     /// By custom, a spec without a cfg has one in a model `MCName` beside it.
