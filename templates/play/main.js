@@ -201,7 +201,7 @@ function show() {
   byId("steps").scrollTop = current.offsetTop - byId("steps").clientHeight / 2;
   if (focused?.isConnected) return;
   const same = [...document.querySelectorAll("[data-focus]")].find((element) => element.getAttribute("data-focus") === key);
-  const fallback = document.querySelector("#lesson input, #picker:not([hidden]) #offers :is(button, summary)");
+  const fallback = document.querySelector("#go-on") ?? document.querySelector("#lesson input, #picker:not([hidden]) #offers :is(button, summary)");
   const target = key?.startsWith("step") ? current : wasPicking ? (same ?? fallback) : same;
   if (target instanceof HTMLElement) target.focus({ preventScroll: true });
 }
