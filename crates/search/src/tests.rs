@@ -104,8 +104,9 @@ impl Host for Machine {
         Duration::from_millis(self.evaluations.load(Relaxed))
     }
 
+    /// Other work takes most of the memory from time to time, so that the stores' shares shrink and grow.
     fn memory_used(&self) -> usize {
-        0
+        if self.evaluations.load(Relaxed) / 20_000 % 2 == 1 { 1_000_000 } else { 0 }
     }
 
     fn is_interrupted(&self) -> bool {

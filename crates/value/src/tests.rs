@@ -138,10 +138,10 @@ fn states_come_back_from_their_bytes() {
     let states = texts.map(|text| State::new(read(text).as_tuple().unwrap().to_vec()));
     let mut bytes = Vec::new();
     codec::encode(states.iter(), &mut bytes);
-    let decoded = codec::decode(&bytes).unwrap();
+    let decoded = codec::decode(&bytes, Some(&SharedValues::new(16))).unwrap();
     assert_eq!(decoded, states);
     assert!(decoded.iter().map(State::fingerprint).eq(states.iter().map(State::fingerprint)));
-    assert!((0..bytes.len()).all(|length| codec::decode(&bytes[..length]).is_none()));
+    assert!((0..bytes.len()).all(|length| codec::decode(&bytes[..length], None).is_none()));
 }
 
 #[test]

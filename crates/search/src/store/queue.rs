@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use base::{Error, Result, TemporaryFile};
-use value::{State, codec};
+use value::{SharedValues, State, codec};
 
 use super::shares::Share;
 use crate::stream::{Input, Output};
@@ -77,9 +77,11 @@ impl StateQueue {
             if self.head.len() >= kept + segment {
                 self.tail = self.head.split_off(kept);
             }
+        } else if self.head.len() >= kept + kept / 2 + 2 * segment {
+            self.store_head(kept, block, share, workers)?;
         }
         while self.tail.len() >= segment {
-            self.store(segment, block, share, workers)?;
+            self.store_tail(block, share, workers)?;
         }
         for end in [&mut self.head, &mut self.tail] {
             if end.capacity() > 4 * (end.len() + segment + next) {
@@ -89,27 +91,31 @@ impl StateQueue {
         self.read_ahead(next, workers)
     }
 
-    fn store(&mut self, count: usize, block: usize, share: &Share, workers: &Workers) -> Result<()> {
-        let firsts = (0..count).step_by(block).collect();
-        let blocks = workers.map(firsts, |_, first| encoded(self.tail.range(first..first + block)));
+    /// Moves a segment from the front of the tail to disk.
+    fn store_tail(&mut self, block: usize, share: &Share, workers: &Workers) -> Result<()> {
         // A file is closed, and its space is free, when its last segment has been read. So no more is added to the one
         // that is being read.
-        let (file, offset) = match self.stored.front().zip(self.stored.back()) {
-            Some((first, last)) if first.offset == 0 || !Arc::ptr_eq(&first.file, &last.file) => {
-                (last.file.clone(), last.offset + last.bytes() as u64)
-            }
+        let place = match self.stored.front().zip(self.stored.back()) {
+            Some((first, last)) if first.offset == 0 || !Arc::ptr_eq(&first.file, &last.file) => last.end(),
             _ => (share.disk.temporary_file()?, 0),
         };
-        file.write_at(offset, &blocks.concat())?;
-        let ends = blocks.iter().scan(0, |end, block| {
-            *end += block.len();
-            Some(*end)
-        });
-        let segment = Segment { file, offset, ends: ends.collect() };
+        let segment = Segment::write(place, &self.tail, 0, block, workers)?;
         self.disk_bytes += segment.bytes() as u64;
         self.stored.push_back(segment);
-        let blocks: Vec<Vec<State>> = blocks.iter().map(|_| self.tail.drain(..block).collect()).collect();
-        workers.map(blocks, |_, states| drop(states));
+        free(self.tail.drain(..block * BLOCKS_IN_A_SEGMENT), block, workers);
+        Ok(())
+    }
+
+    /// For a share that has shrunk: moves segments from the back of the head to disk, until about `kept` states are left.
+    fn store_head(&mut self, kept: usize, block: usize, share: &Share, workers: &Workers) -> Result<()> {
+        let mut place = (share.disk.temporary_file()?, 0);
+        while let Some(first) = self.head.len().checked_sub(block * BLOCKS_IN_A_SEGMENT).filter(|&at| at >= kept) {
+            let segment = Segment::write(place, &self.head, first, block, workers)?;
+            place = segment.end();
+            self.disk_bytes += segment.bytes() as u64;
+            self.stored.push_front(segment);
+            free(self.head.drain(first..), block, workers);
+        }
         Ok(())
     }
 
@@ -120,10 +126,8 @@ impl StateQueue {
                 break;
             };
             let bytes = segment.read()?;
-            let blocks = workers.map(segment.blocks(&bytes).collect(), |_, block| codec::decode(block));
-            let blocks: Option<Vec<_>> = blocks.into_iter().collect();
-            let damaged = || Error::no_verdict("states that the search wrote to disk came back changed");
-            blocks.ok_or_else(damaged)?.into_iter().for_each(|states| self.head.extend(states));
+            let blocks = workers.map(segment.blocks(&bytes).collect(), |_, block| decoded(block, workers));
+            blocks.into_iter().collect::<Result<Vec<_>>>()?.into_iter().for_each(|states| self.head.extend(states));
             self.disk_bytes -= bytes.len() as u64;
             self.stored.pop_front();
         }
@@ -152,7 +156,7 @@ impl StateQueue {
     pub fn restore(input: &mut dyn Input, share: Option<&Share>, workers: &Workers) -> Result<Self> {
         let mut queue = Self { bytes_per_state: input.number()? as usize, ..Self::default() };
         loop {
-            let states = input.states()?;
+            let states = decoded(&input.bytes()?, workers)?;
             if states.is_empty() {
                 return Ok(queue);
             }
@@ -163,6 +167,28 @@ impl StateQueue {
 }
 
 impl Segment {
+    /// Of the states from position `first` on, in blocks of `block` states.
+    fn write(
+        (file, offset): (Arc<dyn TemporaryFile>, u64),
+        states: &VecDeque<State>,
+        first: usize,
+        block: usize,
+        workers: &Workers,
+    ) -> Result<Self> {
+        let firsts = (first..).step_by(block).take(BLOCKS_IN_A_SEGMENT).collect();
+        let blocks = workers.map(firsts, |_, first| encoded(states.range(first..first + block)));
+        file.write_at(offset, &blocks.concat())?;
+        let ends = blocks.iter().scan(0, |end, block| {
+            *end += block.len();
+            Some(*end)
+        });
+        Ok(Self { file, offset, ends: ends.collect() })
+    }
+
+    fn end(&self) -> (Arc<dyn TemporaryFile>, u64) {
+        (self.file.clone(), self.offset + self.bytes() as u64)
+    }
+
     fn bytes(&self) -> usize {
         self.ends.last().copied().unwrap_or_default()
     }
@@ -182,4 +208,15 @@ fn encoded<'a>(states: impl ExactSizeIterator<Item = &'a State>) -> Vec<u8> {
     let mut bytes = Vec::new();
     codec::encode(states, &mut bytes);
     bytes
+}
+
+fn decoded(block: &[u8], workers: &Workers) -> Result<Vec<State>> {
+    codec::decode(block, Some(SharedValues::get(workers.limits.max_memory)))
+        .ok_or_else(|| Error::no_verdict("states that the search wrote to disk came back changed"))
+}
+
+fn free(states: impl Iterator<Item = State>, block: usize, workers: &Workers) {
+    let mut states = states.peekable();
+    let blocks = std::iter::from_fn(|| states.peek().is_some().then(|| Vec::from_iter(states.by_ref().take(block))));
+    workers.map(blocks.collect(), |_, states| drop(states));
 }
