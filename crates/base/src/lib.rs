@@ -6,6 +6,7 @@ mod disk;
 mod error;
 mod host;
 mod limits;
+mod reading;
 mod render;
 mod source;
 

@@ -2,10 +2,8 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
-
-use super::{Error, FileKind, Host, Limits, Result, comment};
 
 pub struct SourceFile {
     /// As messages show it. Generated text and jar entries have a path that is not on disk.
@@ -14,7 +12,7 @@ pub struct SourceFile {
     pub text: String,
     origins: Vec<Origin>,
     /// Bytes that are not text became U+FFFD.
-    has_bad_bytes: bool,
+    pub(crate) has_bad_bytes: bool,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -34,47 +32,21 @@ pub struct Span {
 
 impl SourceFile {
     pub fn new(path: impl Into<PathBuf>, text: &str) -> Arc<Self> {
-        Self::generated(path, normalised(text), Vec::new())
+        Self::decoded(path.into(), text, false)
+    }
+
+    pub(crate) fn decoded(path: PathBuf, text: &str, has_bad_bytes: bool) -> Arc<Self> {
+        Arc::new(Self {
+            path,
+            text: normalised(text),
+            origins: Vec::new(),
+            has_bad_bytes,
+            line_starts: OnceLock::new(),
+        })
     }
 
     pub fn generated(path: impl Into<PathBuf>, text: String, origins: Vec<Origin>) -> Arc<Self> {
         Arc::new(Self { path: path.into(), text, origins, has_bad_bytes: false, line_starts: OnceLock::new() })
-    }
-
-    /// UTF-8, unless a BOM says otherwise. Only a comment may hold bytes that are not text.
-    pub fn decode(path: impl Into<PathBuf>, bytes: &[u8]) -> Result<Arc<Self>> {
-        let (text, _, has_bad_bytes) = encoding_rs::UTF_8.decode(bytes);
-        let (path, text, line_starts) = (path.into(), normalised(&text), OnceLock::new());
-        let file = Arc::new(Self { path, text, origins: Vec::new(), has_bad_bytes, line_starts });
-        // Any text may stand around a module, so its parser says which part counts.
-        if file.path.extension().is_none_or(|extension| extension != "tla") {
-            file.whole().check_bytes()?;
-        }
-        Ok(file)
-    }
-
-    /// Fails if writing this text back would lose bytes of the file.
-    pub fn check_rewritable(self: &Arc<Self>) -> Result<()> {
-        match self.text.find(char::REPLACEMENT_CHARACTER).filter(|_| self.has_bad_bytes) {
-            Some(at) => Err(self.bad_byte(at, "a byte here is not UTF-8, and rewriting the file would lose it")),
-            None => Ok(()),
-        }
-    }
-
-    fn bad_byte(self: &Arc<Self>, at: usize, message: &str) -> Error {
-        Error::input(message).at(&self.span(at..at + 1)).help("save the file as UTF-8")
-    }
-
-    pub fn read(host: &dyn Host, path: &Path, limits: &Limits) -> Result<Arc<Self>> {
-        let unreadable = |cause: std::io::Error| Error::input(format!("cannot read {}: {cause}", path.display()));
-        let FileKind::File { bytes } = host.file_kind(path).map_err(unreadable)? else {
-            return Err(Error::input(format!("{} is not a regular file", path.display())));
-        };
-        if bytes > limits.max_file_bytes {
-            let what = format!("{} has more than {} bytes", path.display(), limits.max_file_bytes);
-            return Err(Error::limit(what, "--max-file-bytes"));
-        }
-        Self::decode(path, &host.read(path).map_err(unreadable)?)
     }
 
     pub fn is_generated(&self) -> bool {
@@ -119,15 +91,6 @@ fn normalised(text: &str) -> String {
 }
 
 impl Span {
-    /// Fails at the first byte outside a comment that was not text.
-    pub fn check_bytes(&self) -> Result<()> {
-        let found = self.file.has_bad_bytes.then(|| comment::find_outside(self.text(), char::REPLACEMENT_CHARACTER));
-        match found.flatten() {
-            Some(at) => Err(self.file.bad_byte(self.range().start + at, "a byte here is not UTF-8")),
-            None => Ok(()),
-        }
-    }
-
     pub fn range(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

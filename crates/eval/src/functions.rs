@@ -9,7 +9,7 @@ use value::{CowValue, Form, Function, Kind, Value, ValueBuilder};
 use super::context::{Context, shown};
 use super::env::{Env, Slot, Thunk};
 use super::node::{Binder, Node, Op, Quantified, Shape, Update};
-use super::unbuilt;
+use super::unbuilt::{self, inapplicable};
 
 /// The points of constant functions that one evaluator remembers.
 const POINTS_KEPT: usize = 1 << 18;
@@ -236,14 +236,4 @@ fn replaced(function: CowValue, positions: &[usize], new: Value) -> Value {
     let slot = &mut builder.values()[position];
     *slot = replaced(std::mem::replace(slot, Value::FALSE).into(), deeper, new);
     builder.finish()
-}
-
-#[cold]
-pub fn inapplicable(function: &Value, key: &Value, node: &Node) -> Error {
-    let (whole, part) = (shown(function), shown(key));
-    node.error(match function.as_function() {
-        None => format!("{whole} is not a function, so it cannot be applied to {part}"),
-        Some(record) if record.is_record() && key.as_str().is_some() => format!("{whole} has no field {part}"),
-        Some(_) => format!("{part} is not in the domain of {whole}"),
-    })
 }

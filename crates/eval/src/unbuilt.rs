@@ -6,9 +6,8 @@
 use base::{Error, Result};
 use value::Value;
 
-use super::context::Context;
+use super::context::{Context, shown};
 use super::env::{Env, Slot};
-use super::functions::inapplicable;
 use super::node::{Binder, Facts, Node, Op, Update};
 
 const HINT: &str = "such a function can be applied, but not compared, printed or kept in a variable";
@@ -116,4 +115,14 @@ impl Context<'_> {
 fn bind_all(binders: &[Binder], parts: &[Value], env: &Env, then: &dyn Fn(&Env) -> Result<Value>) -> Result<Value> {
     let Some((binder, later)) = binders.split_first() else { return then(env) };
     Context::bind(binder, &parts[0], env, |inner| bind_all(later, &parts[1..], inner, then))
+}
+
+#[cold]
+pub fn inapplicable(function: &Value, key: &Value, node: &Node) -> Error {
+    let (whole, part) = (shown(function), shown(key));
+    node.error(match function.as_function() {
+        None => format!("{whole} is not a function, so it cannot be applied to {part}"),
+        Some(record) if record.is_record() && key.as_str().is_some() => format!("{whole} has no field {part}"),
+        Some(_) => format!("{part} is not in the domain of {whole}"),
+    })
 }

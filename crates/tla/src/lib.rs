@@ -17,5 +17,6 @@ mod tree;
 pub use analysis::{Argument, CallSite, Clause, Copies, Part, TemporalParts};
 pub use config::{Binding, Bound, Config, Literal, Word};
 pub use loader::Loader;
-pub use spec::{Module, Spec};
+pub use resolve::Module;
+pub use spec::Spec;
 pub use tree::*;

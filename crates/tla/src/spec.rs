@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use base::{Host, Limits, Name, Result, SourceFile, Span};
+use base::{Host, Limits, Name, Result, Span};
 use rustc_hash::FxHashMap;
 
-use super::resolve::{self, Meaning, Scope};
-use super::{Definition, Expr, Hop, Level, Reference, Symbol, SymbolId, SymbolKind, levels, operators, syntax, tokens};
+use super::resolve::{self, Module};
+use super::{Definition, Expr, Level, Reference, Symbol, SymbolId, SymbolKind, levels, syntax, tokens};
 
 pub struct Spec {
     root: Arc<Module>,
@@ -16,64 +16,6 @@ pub struct Spec {
     definitions: FxHashMap<SymbolId, Arc<Definition>>,
     host: Arc<dyn Host>,
     pub(super) limits: Limits,
-}
-
-pub struct Module {
-    pub name: Name,
-    /// An inner module has the file of the one around it.
-    pub file: Arc<SourceFile>,
-    pub built_in: bool,
-    pub extends: Vec<Name>,
-    /// Its own `ASSUME`s, without axioms.
-    pub assumptions: Vec<Expr>,
-    pub(super) definitions: Vec<Arc<Definition>>,
-    /// For each `I!Op!1` in it, that part as a definition.
-    pub(super) parts: Vec<Arc<Definition>>,
-    pub(super) scope: Scope,
-    /// With no constants or variables and no module around it, so that all its instances are alike.
-    pub(super) self_contained: bool,
-    /// The modules written in this one, and in those that it extends.
-    pub(super) inner: Vec<Arc<Module>>,
-}
-
-impl Module {
-    /// Its own, in order. A named assumption or theorem is one too.
-    pub fn definitions(&self) -> &[Arc<Definition>] {
-        &self.definitions
-    }
-
-    /// What a name such as `Op` or `I!Op` means inside this module. An instance with parameters needs an expression.
-    pub fn lookup(&self, name: &str) -> Option<Reference> {
-        let whole = operators::any(name).map(|operator| operator.name);
-        let mut parts = whole.into_iter().chain(name.split('!'));
-        let mut meaning = &self.scope.get(parts.next()?)?.meaning;
-        let mut through = Vec::new();
-        loop {
-            match meaning {
-                Meaning::Symbol(reference) => {
-                    through.extend(reference.through.iter().cloned());
-                    let complete = whole.is_some() || parts.next().is_none();
-                    return complete.then(|| Reference { through, symbol: reference.symbol.clone() });
-                }
-                Meaning::Instance { through: before, instance, module } if instance.parameters.is_empty() => {
-                    through.extend(before.iter().cloned());
-                    through.push(Hop { instance: instance.clone(), arguments: Vec::new() });
-                    meaning = module.instantiated(parts.next()?)?;
-                }
-                Meaning::Instance { .. } => return None,
-            }
-        }
-    }
-
-    /// Its constants and variables, inherited ones too, in the order of their declaration.
-    pub(super) fn declarations(&self) -> impl Iterator<Item = &Arc<Symbol>> {
-        self.scope.values().filter(|entry| !entry.local).filter_map(|entry| entry.meaning.declaration())
-    }
-
-    /// What an instance of this module has under a name.
-    pub(super) fn instantiated(&self, name: &str) -> Option<&Meaning> {
-        self.scope.get(name).filter(|entry| entry.is_instantiated()).map(|entry| &entry.meaning)
-    }
 }
 
 impl Spec {
@@ -161,7 +103,7 @@ impl Spec {
     }
 
     pub fn expression_with(&self, text: &Span, parameters: &[Arc<Symbol>]) -> Result<Expr> {
-        resolve::expression(self, &text.file, &syntax::expression(text, &self.limits)?, parameters)
+        resolve::expression(&self.root, &self.modules, &text.file, &syntax::expression(text, &self.limits)?, parameters)
     }
 
     /// As SANY has it: free parameters and bound names count as constants, and a cfg's overrides play no part.

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
-use super::order::mix;
+use super::mix::mix;
 
 /// Lives as long as the process. Two atoms with one text are one atom.
 #[derive(Debug)]

@@ -7,6 +7,7 @@ mod atom;
 pub mod codec;
 mod diff;
 mod function;
+mod mix;
 mod order;
 mod parse;
 #[allow(unsafe_code)]
@@ -24,7 +25,7 @@ mod word;
 pub use atom::Atom;
 pub use diff::{Change, ChangeKind, diff};
 pub use function::Function;
-pub use order::mix;
+pub use mix::mix;
 pub use parse::parse;
 pub use shared::SharedValues;
 pub use size::Excess;

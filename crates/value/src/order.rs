@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use super::mix::mix;
 use super::{Kind, Value};
 
 const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -147,14 +148,6 @@ impl Value {
             && self.slots().len() == other.slots().len()
             && self.slots().iter().zip(other.slots()).all(|(left, right)| left == right)
     }
-}
-
-/// The finaliser of SplitMix64, a bijection.
-#[inline]
-pub fn mix(word: u64) -> u64 {
-    let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    word ^ word >> 31
 }
 
 #[inline]

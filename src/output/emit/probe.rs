@@ -5,12 +5,10 @@ use serde_json::json;
 
 use super::preamble::module_name;
 use super::script::by_point;
+use super::template::PROBE_TAG;
 use super::template::{Blocks, Model};
 use super::trace::Trace;
 use crate::witness::plan::{Check, Code, Plan, Term, code};
-
-/// Starts each line that the probe prints, and nothing that a spec is likely to.
-pub const PROBE_TAG: &str = "tlawitness probe";
 
 impl Trace {
     /// It prints `<<tag, "state", visit, facts>>` as it leaves each state, then `<<tag, "step", visit, fired>>` for

@@ -4,8 +4,8 @@ use base::Result;
 use serde_json::json;
 
 use super::preamble::{Listed, all_variables, module_name};
-use super::probe::PROBE_TAG;
 use super::seed::Literals;
+use super::template::PROBE_TAG;
 use super::template::{Blocks, Model};
 use crate::witness::plan::{Check, Code, SearchRequest, Term, Variant, code};
 

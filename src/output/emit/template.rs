@@ -24,6 +24,9 @@ static TEMPLATES: LazyLock<Handlebars> = LazyLock::new(|| {
     registry
 });
 
+/// Starts each line that the probe prints, and nothing that a spec is likely to.
+pub const PROBE_TAG: &str = "tlawitness probe";
+
 /// Stands on both sides of a block's number.
 const MARK: char = '\u{1}';
 

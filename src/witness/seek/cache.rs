@@ -6,7 +6,7 @@ use base::{Error, ErrorKind, Host, Result};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::path::{FoundPath, Goal};
+use super::goal::{FoundPath, Goal};
 use crate::witness::stepper::{Frontier, Stepper};
 
 #[derive(Default)]

@@ -1,13 +1,15 @@
 //! Finding the steps of a `seek`.
 
 mod cache;
+mod goal;
 mod path;
 
 use std::sync::Arc;
 
 use base::{Error, Result};
 pub use cache::SeekCache;
-pub use path::{FoundPath, Goal, SeekOptions};
+pub use goal::{FoundPath, Goal};
+pub use path::SeekOptions;
 use rustc_hash::FxHashMap;
 
 use crate::witness::plan::{Item, ItemKind, Place, Witness};

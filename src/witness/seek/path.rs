@@ -8,18 +8,10 @@ use base::{Error, ErrorKind, Result, Span, counted};
 use eval::{At, Formula};
 use value::State;
 
-use super::SeekCache;
+use super::{FoundPath, Goal, SeekCache};
 use crate::witness::engine::{Observer, SearchFormulas};
 use crate::witness::plan::{Code, Term, code};
-use crate::witness::script::Call;
 use crate::witness::stepper::{AllowedAction, Frontier, Stepper};
-
-pub struct Goal<'a> {
-    pub text: &'a Span,
-    pub within: usize,
-    /// Empty for any step of `next`.
-    pub using: &'a [Call],
-}
 
 /// What a search may spend, and who hears of it.
 #[derive(Clone, Copy)]
@@ -28,14 +20,6 @@ pub struct SeekOptions<'a> {
     pub budget: Option<Duration>,
     pub cache: Option<&'a SeekCache>,
     pub progress: &'a (dyn Fn(&str) + Sync),
-}
-
-#[derive(Clone, Default)]
-pub struct FoundPath {
-    /// Each is a line of a script.
-    pub steps: Vec<String>,
-    /// Whether runs get to its end, and the goal is true on all of them.
-    pub is_certain: bool,
 }
 
 struct Reporter<'a>(SeekOptions<'a>, &'a Span);

@@ -2,6 +2,7 @@
 
 mod built_in;
 mod expression;
+mod module;
 mod names;
 mod subexpression;
 mod unit;
@@ -12,9 +13,10 @@ use base::{Name, Result, SourceFile, Span};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+pub use self::module::Module;
 use self::subexpression::Label;
 use super::syntax::Node;
-use super::{Definition, Expr, ExprKind, Hop, Instance, Module, Reference, Spec, Symbol, SymbolId, SymbolKind, levels};
+use super::{Definition, Expr, ExprKind, Hop, Instance, Reference, Symbol, SymbolId, SymbolKind, levels};
 
 pub type Scope = IndexMap<Name, ScopeEntry, FxBuildHasher>;
 
@@ -42,10 +44,15 @@ pub fn module(file: &Arc<SourceFile>, syntax: &Node, imports: &[Arc<Module>]) ->
     Resolver::new(file, Name::default(), &[], imports.to_vec()).module(syntax)
 }
 
-pub fn expression(spec: &Spec, file: &Arc<SourceFile>, syntax: &Node, parameters: &[Arc<Symbol>]) -> Result<Expr> {
-    let root = spec.root();
+pub fn expression(
+    root: &Module,
+    modules: &[Arc<Module>],
+    file: &Arc<SourceFile>,
+    syntax: &Node,
+    parameters: &[Arc<Symbol>],
+) -> Result<Expr> {
     let outer = [&root.scope];
-    let mut resolver = Resolver::new(file, root.name.clone(), &outer, spec.modules().to_vec());
+    let mut resolver = Resolver::new(file, root.name.clone(), &outer, modules.to_vec());
     for parameter in parameters {
         resolver.scope.insert(parameter.name.clone(), ScopeEntry::new(Meaning::of(parameter), true));
     }
