@@ -1,4 +1,4 @@
-//! The library's public face: load a witness, run it, read the result.
+//! The library's public API: load a witness, run it, read the result.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -30,11 +30,11 @@ pub struct Witness {
     path: PathBuf,
     loaded: Arc<plan::Witness>,
     checker: Checker,
-    /// With stacks as deep as the limits allow evaluation to go.
+    /// Their stacks are deep enough for the limits on nesting and recursion.
     threads: rayon::ThreadPool,
 }
 
-/// What came of running a witness.
+/// The result of running a witness.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {

@@ -17,7 +17,7 @@ pub struct Arguments {
     paths: Vec<PathBuf>,
 }
 
-/// One source that cannot be had does not keep the others away.
+/// A source that cannot be fetched does not stop the others.
 pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
     let (mut status, mut seen) = (Status::Pass, std::collections::HashSet::new());
     let mut refuse = |error: base::Error| {

@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Write};
 
 use base::{Error, Result};
 
-/// A reader that has gone away, such as `head`, is no fault: the exit status still tells the verdict.
+/// A closed pipe, as after `head`, is not an error: the exit status still gives the verdict.
 pub fn print(text: &str) -> Result<()> {
     write(anstream::stdout().lock(), text)
 }

@@ -11,7 +11,7 @@ use crate::tools::suite::paired::{self, TRAILER};
     code = [\"src/raft\", \"src/log/*.rs\"]\n  spec = [\"spec/Raft.tla\"]\n\n\
     A commit whose message ends in `Spec-Unaffected: REASON` excuses the change.\n\nExample:\n  tlawitness paired origin/main")]
 pub struct Arguments {
-    /// The git revision to compare the work tree with, from where the two parted
+    /// The git revision whose merge base the work tree is compared with
     #[arg(value_name = "REF")]
     revision: String,
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use base::{Error, Result};
 use walkdir::WalkDir;
 
-/// A file as it is; of a folder, every `*.witness` below it, by name. Each comes once.
+/// Each named file, and every `*.witness` below each named folder, sorted and without duplicates.
 pub fn scripts(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     with_endings(paths, &["witness"])
 }

@@ -15,7 +15,7 @@ use crate::tools::author::{self, ShrinkOptions};
     short.witness --search 5000 --budget 10m"
 )]
 pub struct Arguments {
-    /// States to look at around each step for a shorter way by other steps; with 0, steps are only removed
+    /// States to search around each step for a shorter path; with 0, steps are only removed
     #[arg(long, value_name = "N", default_value_t = 200)]
     search: usize,
     /// Stop after this long, and write the shortest script so far

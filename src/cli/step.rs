@@ -61,7 +61,7 @@ pub fn run(Arguments { at, variant, branch, rewriting }: Arguments, limits: Limi
     status
 }
 
-/// How the command went, or nothing if it was one to leave.
+/// The command's status, or nothing if the command ends the prompt.
 fn obey(session: &mut Session, line: &str) -> Result<Option<Status>> {
     let reply = session.obey(line);
     progress::clear();
@@ -76,7 +76,7 @@ fn obey(session: &mut Session, line: &str) -> Result<Option<Status>> {
 }
 
 fn obey_pipe(session: &mut Session) -> Result<Status> {
-    // Another thread waits for the pipe, so that this one can heed a signal.
+    // Another thread reads the pipe, so that this one can respond to a signal.
     let (sender, lines) = mpsc::sync_channel(0);
     std::thread::spawn(move || std::io::stdin().lines().try_for_each(|line| sender.send(line)));
     let mut status = Status::Pass;
@@ -99,7 +99,7 @@ fn converse(session: &mut Session) -> Result<Status> {
     let unusable = |cause: ReadlineError| Error::no_verdict(format!("cannot use the terminal: {cause}"));
     let config = Config::builder().completion_type(CompletionType::List).auto_add_history(true).build();
     let mut editor = Editor::<Completions, DefaultHistory>::with_config(config).map_err(unusable)?;
-    // The prompt works without a history, so no trouble with that is told.
+    // The prompt works without a history, so errors in reading it are ignored.
     let history = cache::folder()
         .ok()
         .filter(|folder| std::fs::create_dir_all(folder).is_ok())

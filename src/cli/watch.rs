@@ -14,7 +14,7 @@ use crate::host::files;
 use crate::tools::suite::Inputs;
 use crate::witness::plan::LoadOptions;
 
-/// An editor may save a file in several moves, so a change counts once it has been this quiet.
+/// An editor may save a file in several writes, so a change counts once no event has come for this long.
 const QUIET: Duration = Duration::from_millis(100);
 
 /// Ends on Ctrl-C, with the status of the last run.
@@ -24,7 +24,7 @@ pub fn repeat(paths: &[PathBuf], load_options: &LoadOptions, run: impl Fn() -> R
     let mut watcher = notify::recommended_watcher(sender).map_err(cannot_watch)?;
     let trees: Vec<PathBuf> = paths.iter().filter(|path| path.is_dir()).map(|path| files::real(path)).collect();
     trees.iter().try_for_each(|tree| watcher.watch(tree, RecursiveMode::Recursive)).map_err(cannot_watch)?;
-    // Files stay listed once they were, since a script that is broken for a moment says nothing of its spec.
+    // A file stays watched once it was read, since a script with a syntax error does not name its spec.
     let mut known = BTreeSet::new();
     loop {
         let inputs: Vec<Inputs> =

@@ -5,8 +5,8 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel, sync_channel};
 use std::time::Duration;
 
-/// How long a caller goes without a chance to look at the clock and at Ctrl-C.
-const PATIENCE: Duration = Duration::from_millis(25);
+/// The longest time between a caller's checks of the clock and of Ctrl-C.
+const LONGEST_WAIT: Duration = Duration::from_millis(25);
 const LINES_IN_FLIGHT: usize = 1024;
 
 /// Dropping it kills the process.
@@ -16,10 +16,10 @@ pub struct Child {
     is_reaped: bool,
 }
 
-pub enum Heard {
+pub enum ChildEvent {
     /// From standard output or standard error, without its line end.
     Line(String),
-    Silence,
+    Timeout,
     Exit(ExitStatus),
 }
 
@@ -65,15 +65,15 @@ impl Child {
     }
 
     /// Waits a moment at most.
-    pub fn listen(&mut self) -> std::io::Result<Heard> {
-        match self.lines.recv_timeout(PATIENCE) {
-            Ok(line) => Ok(Heard::Line(line)),
-            Err(RecvTimeoutError::Timeout) => Ok(Heard::Silence),
+    pub fn listen(&mut self) -> std::io::Result<ChildEvent> {
+        match self.lines.recv_timeout(LONGEST_WAIT) {
+            Ok(line) => Ok(ChildEvent::Line(line)),
+            Err(RecvTimeoutError::Timeout) => Ok(ChildEvent::Timeout),
             Err(RecvTimeoutError::Disconnected) => {
                 std::thread::sleep(Duration::from_millis(1));
                 let status = self.process.try_wait()?;
                 self.is_reaped = status.is_some();
-                Ok(status.map_or(Heard::Silence, Heard::Exit))
+                Ok(status.map_or(ChildEvent::Timeout, ChildEvent::Exit))
             }
         }
     }
@@ -84,12 +84,12 @@ impl Child {
         let cannot_run = |cause| base::Error::no_verdict(format!("cannot run {program}: {cause}"));
         let (mut child, mut text) = (Self::start(command).map_err(cannot_run)?, String::new());
         loop {
-            let heard = child.listen().map_err(cannot_run)?;
+            let event = child.listen().map_err(cannot_run)?;
             system::interrupt::check()?;
-            match heard {
-                Heard::Line(line) => text.extend([&line, "\n"]),
-                Heard::Silence => {}
-                Heard::Exit(status) => return Ok((status, text)),
+            match event {
+                ChildEvent::Line(line) => text.extend([&line, "\n"]),
+                ChildEvent::Timeout => {}
+                ChildEvent::Exit(status) => return Ok((status, text)),
             }
         }
     }

@@ -47,7 +47,7 @@ pub fn real(path: &Path) -> std::path::PathBuf {
     std::fs::canonicalize(path).unwrap_or_else(in_real_folder)
 }
 
-/// The way from a folder to a path. Where the two share nothing but the root, the path is given in full.
+/// The path from a folder to a file. If the two share nothing but the root, the path is absolute.
 pub fn relative(path: &Path, folder: &Path) -> PathBuf {
     let [path, folder] = [path, folder].map(resolved);
     let route = path_from(&path, &folder);
@@ -55,7 +55,7 @@ pub fn relative(path: &Path, folder: &Path) -> PathBuf {
     if ups + 1 >= folder.components().count() { path } else { route }
 }
 
-/// The same by their names alone, for paths that start at one place and have no `..`.
+/// Like [`relative`], without reading the disk. Both paths must have the same base and no `..`.
 pub fn path_from(path: &Path, folder: &Path) -> PathBuf {
     let route = pathdiff::diff_paths(path, folder).unwrap_or_else(|| path.to_owned());
     if route.as_os_str().is_empty() { ".".into() } else { route }

@@ -15,7 +15,7 @@ use crate::witness::script::{self, Call, forms, layout};
 use crate::witness::stepper::Stepper;
 
 /// For one answer, so that no student's file can hold up the rest.
-const PATIENCE: Duration = Duration::from_secs(10);
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 struct Answer {
@@ -41,7 +41,7 @@ pub fn objections(
         }
         (Some(answer), _) => {
             let mut stepper = Stepper::new(&witness.variants, exercise.variant)?;
-            let cancellation = Cancellation::new(options.host.clone(), &options.limits).with_budget(Some(PATIENCE));
+            let cancellation = Cancellation::new(options.host.clone(), &options.limits).with_budget(Some(LONGEST_WAIT));
             stepper.engine.evaluator.set_cancellation(cancellation);
             let judged = exercise.objection(&mut stepper, &answer.steps);
             options.host.check_interrupt()?;

@@ -29,7 +29,7 @@ pub enum ErrorKind {
     NoVerdict,
     /// The spec uses something that this engine cannot run. Exit status 3.
     Unsupported,
-    /// The witness fails before it can be run, as when a `seek` finds no way. Exit status 1.
+    /// The witness fails before it can be run, as when a `seek` finds no path. Exit status 1.
     Failed,
 }
 

@@ -14,10 +14,10 @@ use super::memo::Question;
 use super::node::{NEXT, NOW, Node, Op, Quantified, Shape};
 use super::partial::PartialState;
 
-/// What remains to be done once a formula is satisfied. True stops the search.
+/// The continuation to run once a formula is satisfied. Returning true stops the enumeration.
 pub type Then<'a> = &'a dyn Fn() -> Result<bool>;
 
-/// Fills in one side of a context.
+/// Assigns the variables of one state of a context.
 #[derive(Clone, Copy)]
 pub struct SuccessorGenerator<'a> {
     pub context: &'a Context<'a>,
@@ -161,7 +161,7 @@ impl<'a> SuccessorGenerator<'a> {
         }
     }
 
-    /// While a variable is open, TLC tries every alternative even of a mere test, and so meets their errors.
+    /// While a variable is unassigned, TLC evaluates every alternative, even of a test, and so raises their errors.
     #[inline]
     pub fn test(&self, node: &Node, env: &Env) -> Result<bool> {
         let cx = self.context;

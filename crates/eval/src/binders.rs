@@ -1,4 +1,4 @@
-//! Running through the members of sets: quantifiers and `CHOOSE`.
+//! Iterating over the members of sets: quantifiers and `CHOOSE`.
 
 use base::{Error, Result};
 use smallvec::SmallVec;
@@ -8,7 +8,7 @@ use super::context::{Context, shown};
 use super::env::{Env, Slot};
 use super::node::{Binder, Node, Op, Quantified};
 
-/// A set that can be run through.
+/// A set whose members can be enumerated.
 pub enum Members<'a> {
     Listed(CowValue<'a>),
     /// Both ends included.

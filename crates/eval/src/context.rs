@@ -1,4 +1,4 @@
-//! The states that an expression is read in, and the way through calls, `LET`s and conditions to what it stands for.
+//! The states in which an expression is evaluated, and the unfolding of calls, `LET`s and conditions.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
@@ -28,7 +28,7 @@ pub struct Context<'a> {
     pub state: &'a [Value],
     pub now: Side<'a>,
     pub next: Side<'a>,
-    /// Whether only the first way to take a step matters, as under `ENABLED`.
+    /// Whether only the first successor matters, as under `ENABLED`.
     pub stops_at_first: bool,
     /// Whether `now` is the next state of the formula that is being evaluated.
     pub is_primed: bool,
@@ -355,7 +355,7 @@ impl<'a> Context<'a> {
         result
     }
 
-    /// Whatever may go on for long calls this on its way.
+    /// Every long loop calls this regularly.
     #[inline(always)]
     pub fn poll(&self) -> Result<()> {
         self.thread.cancellation.poll()
@@ -438,7 +438,7 @@ impl Node {
     }
 }
 
-/// A value as a message has room for it.
+/// A value, shortened for a message.
 pub fn shown(value: &Value) -> String {
     value.abridged(200)
 }

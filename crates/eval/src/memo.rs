@@ -86,7 +86,7 @@ type Inputs<'a> = SmallVec<[&'a Value; 16]>;
 
 #[derive(Default)]
 struct SiteStatistics {
-    /// How many more runs it sits out.
+    /// How many more evaluations skip the memo table.
     sleep: Cell<u32>,
     /// What the misses of this round cost.
     work: Cell<u32>,

@@ -37,7 +37,7 @@ pub struct Facts {
     pub costly: bool,
     /// It reads more than a bare variable in another state than the current one.
     pub shifts: bool,
-    /// It calls a definition that was still being compiled, so the other facts may be too modest.
+    /// It calls a definition that was still being compiled, so the other facts may be incomplete.
     pub unsettled: bool,
     /// The variables that it names, other than as unchanged.
     pub reads: u64,
@@ -52,7 +52,7 @@ pub struct Facts {
 pub const NOW: u8 = 1;
 pub const NEXT: u8 = 2;
 
-/// What may be gained by looking into an expression rather than at its value.
+/// Which kind of expression this is, where its structure can save computing its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shape {
     Plain,

@@ -1,4 +1,4 @@
-//! A state whose variables get their values one by one, and lose them again on the way back.
+//! A state whose variables are assigned one by one, and unassigned again on backtracking.
 
 use std::cell::Cell;
 

@@ -1,9 +1,9 @@
-//! Why a formula is false, and which parts of a true one were never put to the test.
+//! Why a formula is false, and which parts of a true one were only vacuously true.
 
 use base::Span;
 use value::Value;
 
-/// A part of a formula that is to blame, with the smaller parts that are to blame for it.
+/// A responsible part of a formula, with the smaller parts that are responsible for it.
 #[derive(Clone, Debug)]
 pub struct Reason {
     pub span: Span,
@@ -21,7 +21,7 @@ pub enum Blame {
     Call,
     /// A quantifier fails for these values.
     Case,
-    /// No disjunct or member will do. The closest come first, and so many are left out.
+    /// No disjunct or member satisfies it. The closest come first, and `omitted` counts those left out.
     Alternatives { omitted: usize },
     /// A part of a temporal formula, on a behaviour that ends in a loop.
     Temporal(Lapse),
@@ -40,7 +40,7 @@ pub enum Lapse {
     NotTaken { is_strong: bool, after: usize },
 }
 
-/// A part of an invariant that made it true for free in every state.
+/// A part of an invariant that was vacuously true in every state.
 #[derive(Clone, Debug)]
 pub struct Unmet {
     pub span: Span,

@@ -1,4 +1,4 @@
-//! Which implications and `\A`s of an invariant have been true only for free.
+//! Which implications and `\A`s of an invariant have only been vacuously true.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

@@ -21,7 +21,7 @@ pub(crate) fn leading_to(
     }
     let mut trace: Vec<State> = path.pop().map(|start| starts[start.mark as usize].clone()).into_iter().collect();
     let mut successors = Vec::new();
-    // A finding is worth its trace even when the budget is used up.
+    // The trace of a violation is rebuilt even after the budget is used up.
     worker.lift_limits();
     while let (Some(link), Some(state)) = (path.pop(), trace.last()) {
         worker.successors(state, trace.len() - 1, state.fingerprint(), &mut successors)?;

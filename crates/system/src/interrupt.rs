@@ -1,4 +1,4 @@
-//! Ctrl-C as a flag that long loops poll, so that children are stopped and folders removed on the way out.
+//! Ctrl-C as a flag that long loops poll, so that child processes are stopped and temporary folders removed.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 

@@ -145,7 +145,8 @@ impl Value {
         (self.0.get() | BORROWED) == (other.0.get() | BORROWED)
     }
 
-    /// An equal value that threads can share at no cost. It is kept for good, so only small ones are.
+    /// An equal value that threads can share without counting references. It is never freed, so only small values are
+    /// pinned.
     pub fn pinned(&self) -> Value {
         static ALL: LazyLock<Mutex<FxHashSet<Value>>> = LazyLock::new(Mutex::default);
         fn fits(value: &Value, room: &mut usize) -> bool {

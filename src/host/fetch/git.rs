@@ -11,7 +11,7 @@ use super::{Pin, SCHEMES};
 use crate::host::child::Child;
 use crate::host::files;
 
-/// Git sets these for its hooks. Inherited, they would turn our commands on the user's repository.
+/// Git sets these for its hooks. If they were inherited, our commands would act on the user's repository.
 const OTHER_REPOSITORY: [&str; 8] = [
     "GIT_DIR",
     "GIT_WORK_TREE",

@@ -7,7 +7,7 @@ use base::{Error, Result};
 
 use super::{Event, Job, Tlc, code, places};
 
-/// Of the error class, yet results.
+/// These codes are in TLC's error class, but they report results.
 const FINDINGS: [i32; 6] = [
     code::INVARIANT_VIOLATED_INITIALLY,
     code::PROPERTY_VIOLATED_INITIALLY,
@@ -76,7 +76,7 @@ impl Evidence {
         }
     }
 
-    /// Whether TLC has said its last word.
+    /// Whether TLC has printed its final message.
     pub(super) fn finished(&self) -> bool {
         self.finished
     }

@@ -33,7 +33,7 @@ pub(super) fn label(error: Error, job: &Job, text: &str) -> Error {
             spans.push(span);
         }
     }
-    // Generated text that stands for nothing that the user wrote is shown only for want of anything better.
+    // Generated text without a place in the user's files is shown only if there is no other place.
     let on_disk = |span: &Span| span.written().file.path.is_file();
     if spans.iter().any(on_disk) {
         spans.retain(on_disk);

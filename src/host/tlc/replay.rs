@@ -34,7 +34,7 @@ impl Tlc {
         }
     }
 
-    /// The scripted steps alone: a search at the end is left to the caller. `progress` hears of each step taken.
+    /// The scripted steps alone: a search at the end is left to the caller. `progress` receives the number of steps taken.
     pub fn replay(&self, plan: &Plan, tlc_options: TlcOptions, progress: &dyn Fn(usize)) -> Result<RunGraph> {
         self.check_reads(&plan.variant)?;
         let trace = Trace::of_steps(plan)?;

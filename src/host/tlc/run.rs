@@ -12,7 +12,7 @@ use system::interrupt;
 use super::archive::Archive;
 use super::failure::Evidence;
 use super::{Counts, Event, Frames, Job, Tlc, launch};
-use crate::host::child::{Child, Heard};
+use crate::host::child::{Child, ChildEvent};
 use crate::host::files;
 
 #[derive(Clone, Copy, Debug)]
@@ -38,9 +38,9 @@ impl Tlc {
         let exit = loop {
             interrupt::check()?;
             match java.listen().map_err(cannot_run)? {
-                Heard::Exit(status) => break Some(status),
-                Heard::Silence => {}
-                Heard::Line(line) => {
+                ChildEvent::Exit(status) => break Some(status),
+                ChildEvent::Timeout => {}
+                ChildEvent::Line(line) => {
                     log.as_mut().map_or(Ok(()), |log| log.line(&line))?;
                     if let Some(event) = frames.push(&line).filter(|_| !evidence.finished()) {
                         evidence.note(&event);

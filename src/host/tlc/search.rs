@@ -23,7 +23,7 @@ impl Tlc {
         listener: &mut dyn Listener,
     ) -> Result<Findings> {
         let variant = &request.plan.variant;
-        // With several workers, TLC's levels overlap: a state may be met first by a longer run.
+        // With several workers, TLC's levels overlap: a state may be reached first by a longer trace.
         let needs_levels = request.depth.is_some() || !request.wanted.is_empty() || variant.bounds.view.is_some();
         let workers = if needs_levels { 1 } else { workers };
         if !request.postconditions.is_empty() && !self.evaluates_cdot() {
@@ -57,10 +57,10 @@ impl Tlc {
         let mut job = Job { workers, long: true, budget: request.budget, ..replay::job(variant, model, tlc_options) };
         job.arguments.extend(arguments(request));
 
-        let mut reader = Reader { request, listener, is_alone: workers == 1, heard: Heard::default() };
+        let mut reader = Reader { request, listener, is_alone: workers == 1, output: SearchOutput::default() };
         let mut failure = None;
         let finished = self.run(&job, &mut |event| match reader.read(event) {
-            Ok(()) if reader.has_heard_enough() => ControlFlow::Break(()),
+            Ok(()) if reader.has_read_enough() => ControlFlow::Break(()),
             Ok(()) => ControlFlow::Continue(()),
             Err(error) => {
                 failure = Some(error);
@@ -68,23 +68,23 @@ impl Tlc {
             }
         });
         failure.map_or(Ok(()), Err)?;
-        let (is_answered, heard) = (reader.is_answered(), reader.heard);
+        let (is_answered, output) = (reader.is_answered(), reader.output);
         let extent = match finished {
-            Ok(_) if workers > 1 && !heard.untraced.is_empty() => {
+            Ok(_) if workers > 1 && !output.untraced.is_empty() => {
                 return self.explore(request, 1, tlc_options, listener);
             }
             // A plain run would have stopped at the violation, short of a failure further on in its level.
             Err(error) if !is_answered || error.kind() != ErrorKind::BadInput => return Err(error),
             _ if is_answered => Extent::Stopped,
             Ok(finished) if finished.stopped_early => Extent::Budget,
-            _ if !heard.untraced.is_empty() => return Err(garbled()),
+            _ if !output.untraced.is_empty() => return Err(garbled()),
             _ if request.walks.is_some() => Extent::Simulated,
             _ => Extent::Complete,
         };
-        let distinct = if request.walks.is_some() { heard.walked.len() as u64 } else { heard.counts.distinct };
-        let mut met: Vec<usize> = heard.met.into_iter().collect();
+        let distinct = if request.walks.is_some() { output.walked.len() as u64 } else { output.counts.distinct };
+        let mut met: Vec<usize> = output.met.into_iter().collect();
         met.sort_unstable();
-        let mut findings = Findings { met, ..Findings::new(extent, distinct, heard.found) };
+        let mut findings = Findings { met, ..Findings::new(extent, distinct, output.found) };
         self.add_lassos(request, (workers, started.elapsed()), tlc_options, &mut findings)?;
         Ok(findings)
     }
@@ -101,11 +101,11 @@ struct Reader<'a> {
     listener: &'a mut dyn Listener,
     /// Whether TLC has one worker, and so prints shortest runs, one at a time.
     is_alone: bool,
-    heard: Heard,
+    output: SearchOutput,
 }
 
 #[derive(Default)]
-struct Heard {
+struct SearchOutput {
     /// The run that TLC is printing or walking.
     trace: Vec<State>,
     /// Faults whose runs have not been read yet, with the depth and the state at which they lie.
@@ -118,58 +118,58 @@ struct Heard {
 
 impl Reader<'_> {
     fn read(&mut self, event: &Event) -> Result<()> {
-        let (variant, heard) = (&self.request.plan.variant, &mut self.heard);
+        let (variant, output) = (&self.request.plan.variant, &mut self.output);
         if let Some(counts) = event.counts() {
-            heard.counts = counts;
+            output.counts = counts;
             counts.depth.inspect(|&states| {
                 self.listener.progress(counts.distinct, counts.queued, states.saturating_sub(1) as usize)
             });
         }
         match event {
-            Event::Message { code: code::TRACE_STATE, text, .. } if !heard.untraced.is_empty() && self.is_alone => {
-                heard.trace.push(parse_state(text, &variant.variables(), &variant.limits)?);
+            Event::Message { code: code::TRACE_STATE, text, .. } if !output.untraced.is_empty() && self.is_alone => {
+                output.trace.push(parse_state(text, &variant.variables(), &variant.limits)?);
             }
             _ => {
                 let Some(printed) = replay::printed(event, &variant.limits)? else { return Ok(()) };
-                let news = printed.as_tuple().and_then(<[Value]>::last).and_then(Value::as_tuple);
-                news.and_then(|news| self.hear(news)).ok_or_else(garbled)?;
+                let items = printed.as_tuple().and_then(<[Value]>::last).and_then(Value::as_tuple);
+                items.and_then(|items| self.read_line(items)).ok_or_else(garbled)?;
             }
         }
-        let heard = &mut self.heard;
+        let output = &mut self.output;
         if self.is_alone
-            && heard.untraced.front().is_some_and(|(_, depth, _)| *depth <= heard.trace.len())
-            && let Some((faults, depth, last)) = heard.untraced.pop_front()
+            && output.untraced.front().is_some_and(|(_, depth, _)| *depth <= output.trace.len())
+            && let Some((faults, depth, last)) = output.untraced.pop_front()
         {
-            let trace = [&heard.trace[..depth], &[last]].concat();
+            let trace = [&output.trace[..depth], &[last]].concat();
             for fault in faults {
-                let is_new = heard.found.iter().all(|(known, _)| *known != fault);
-                heard.found.extend(is_new.then(|| (fault, trace.clone())));
+                let is_new = output.found.iter().all(|(known, _)| *known != fault);
+                output.found.extend(is_new.then(|| (fault, trace.clone())));
             }
         }
         Ok(())
     }
 
-    fn hear(&mut self, news: &[Value]) -> Option<()> {
-        let (heard, is_walk) = (&mut self.heard, self.request.walks.is_some());
+    fn read_line(&mut self, items: &[Value]) -> Option<()> {
+        let (output, is_walk) = (&mut self.output, self.request.walks.is_some());
         let state = |values: &Value| Some(State::new(values.as_tuple()?.to_vec()));
-        match (news.first()?.as_str()?, &news[1..]) {
-            ("met", [watch]) => drop(heard.met.insert(number(watch)?)),
+        match (items.first()?.as_str()?, &items[1..]) {
+            ("met", [watch]) => drop(output.met.insert(number(watch)?)),
             ("at", [depth, values]) => {
                 let (state, depth) = (state(values)?, number(depth)?);
                 self.listener.state(&state, depth);
                 if is_walk {
-                    heard.walked.insert(state.fingerprint());
-                    self.listener.progress(heard.walked.len() as u64, 0, depth);
-                    heard.trace.truncate(depth);
-                    heard.trace.push(state);
+                    output.walked.insert(state.fingerprint());
+                    self.listener.progress(output.walked.len() as u64, 0, depth);
+                    output.trace.truncate(depth);
+                    output.trace.push(state);
                 }
             }
             ("faults", [depth, values, numbers]) => {
                 let checks = self.request.plan.variant.checks.len();
                 let fault = |at| number(at).map(|at| if at < checks { Fault::Broken(at) } else { Fault::Deadlock });
                 let faults = numbers.as_set()?.iter().map(fault).collect::<Option<_>>()?;
-                heard.untraced.push_back((faults, number(depth)?, state(values)?));
-                heard.trace.retain(|_| is_walk);
+                output.untraced.push_back((faults, number(depth)?, state(values)?));
+                output.trace.retain(|_| is_walk);
             }
             _ => return None,
         }
@@ -177,13 +177,17 @@ impl Reader<'_> {
     }
 
     fn is_answered(&self) -> bool {
-        let (SearchRequest { wanted, known, .. }, found) = (self.request, &self.heard.found);
+        let (SearchRequest { wanted, known, .. }, found) = (self.request, &self.output.found);
         let is_found = |check: &usize| found.iter().any(|(fault, _)| *fault == Fault::Broken(*check));
         !found.is_empty() && wanted.iter().all(|check| known.contains(check) || is_found(check))
     }
 
-    /// A search by one worker ends by itself, with its level.
-    fn has_heard_enough(&self) -> bool {
-        if self.is_alone { self.request.walks.is_some() && self.is_answered() } else { !self.heard.untraced.is_empty() }
+    /// A search with one worker stops by itself at the end of the level.
+    fn has_read_enough(&self) -> bool {
+        if self.is_alone {
+            self.request.walks.is_some() && self.is_answered()
+        } else {
+            !self.output.untraced.is_empty()
+        }
     }
 }

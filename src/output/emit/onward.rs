@@ -13,7 +13,7 @@ use crate::witness::plan::{Code, Outcome, Plan, SearchRequest, Term, code};
 const LONGEST_WALK: usize = 1_000_000;
 
 pub struct Onward {
-    /// The script's steps and the search's, with nothing that watches over them.
+    /// The script's steps and the search's, without the bookkeeping that detects a stuck script.
     next: String,
     /// The search's step, if the watched behaviour takes it.
     pub watched_step: Option<String>,
@@ -117,7 +117,7 @@ impl Onward {
         Behaviours { next: self.next.clone(), recurrence, bounds }
     }
 
-    /// What watches over the script needs TLC's registers, which neither a walk nor a remote worker can rely on.
+    /// Detecting a stuck script needs TLC's registers, which neither a simulation nor a remote worker can rely on.
     pub fn model(
         self,
         (name, module): (String, Code),

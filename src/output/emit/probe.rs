@@ -1,4 +1,4 @@
-//! The module by which TLC tells us of every run of an `MCtrace`.
+//! The module that makes TLC print every run of an `MCtrace`.
 
 use base::Result;
 use serde_json::json;

@@ -1,4 +1,4 @@
-//! The module by which TLC searches for us, from the states that a script reached.
+//! The module with which TLC searches from the states that a script reached.
 
 use base::Result;
 use serde_json::json;

@@ -25,7 +25,7 @@ pub use document::{Document, Format, Templates};
 
 use crate::witness::verdict::Verdict;
 
-/// A script, and what came of running it.
+/// A script, with the result of running it.
 pub struct Checked {
     pub path: PathBuf,
     pub result: Result<Verdict>,
@@ -33,7 +33,7 @@ pub struct Checked {
 }
 
 impl Checked {
-    /// All that keeps it from passing.
+    /// Every error, failure and denied warning that keeps it from passing.
     pub fn faults(&self) -> Vec<&Error> {
         let verdict = match &self.result {
             Ok(verdict) => verdict,

@@ -20,7 +20,7 @@ pub struct ReasonLine {
     pub text: String,
     /// `Spec.tla:12`
     pub place: Option<String>,
-    /// Whether this is a false conjunct itself, and not the way to one or a value in it.
+    /// Whether this line is the false conjunct itself, and not a call that leads to it or a value in it.
     pub is_cause: bool,
 }
 
@@ -120,9 +120,9 @@ fn add(reason: &Reason, depth: usize, length: usize, lines: &mut Vec<ReasonLine>
         Blame::Case if values.is_empty() => format!("in {formula}"),
         Blame::Case => format!("for {}", values.join(", ")),
         Blame::Temporal(lapse) => lapse_text(&formula, lapse),
-        Blame::Alternatives { omitted: 0 } => "no alternative will do:".to_owned(),
+        Blame::Alternatives { omitted: 0 } => "no alternative is true:".to_owned(),
         Blame::Alternatives { omitted } => {
-            format!("no alternative will do; the closest of {}:", omitted + reason.because.len())
+            format!("no alternative is true; the closest of {}:", omitted + reason.because.len())
         }
     };
     let written = reason.span.written();

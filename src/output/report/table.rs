@@ -29,7 +29,7 @@ pub fn table(rows: &[Vec<Cell>]) -> String {
     text
 }
 
-/// Items parted by commas, in lines of about this width.
+/// Items separated by commas, in lines of about this width.
 pub fn wrapped(items: &[&str], width: usize) -> String {
     let mut lines: Vec<String> = Vec::new();
     for item in items {
@@ -45,7 +45,7 @@ pub fn cut(text: &str, length: usize) -> String {
     text.char_indices().nth(length).map_or(text.to_owned(), |(end, _)| format!("{}...", text[..end].trim_end()))
 }
 
-/// A user's text, without the characters by which it could steer a terminal.
+/// A user's text without control characters, which a terminal would interpret.
 pub fn printable(text: &str) -> String {
     text.replace(|character: char| character.is_control() && character != '\n', " ")
 }

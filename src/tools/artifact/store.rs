@@ -22,7 +22,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// Fails if something of the user's is in the way.
+    /// Fails if a file of the user's would be replaced.
     pub fn new(folder: &Path, with_archive: bool) -> Result<Self> {
         let named = if folder.file_name().is_some() { folder.components().collect() } else { files::resolved(folder) };
         let target = Self { archive: with_archive.then(|| named.with_added_extension("tar.gz")), folder: named };
@@ -34,7 +34,7 @@ impl Target {
         system::interrupt::check()?;
         let (folder, cannot) = (files::resolved(&self.folder), |cause| unwritable(&self.folder, &cause));
         std::fs::create_dir_all(&folder).map_err(cannot)?;
-        // The folder itself stays, since it may be a mount point or where the user stands.
+        // The folder itself stays, since it may be a mount point or the working folder.
         let old: Vec<_> = std::fs::read_dir(&folder).and_then(Iterator::collect::<Result<_, _>>).map_err(cannot)?;
         let (new, bin) = (draft(files, &folder)?, draft(&Files::new(), &folder)?);
         old.iter()

@@ -18,7 +18,7 @@ pub struct DryRun<'a> {
 }
 
 #[derive(Default)]
-pub struct Rehearsed {
+pub struct DryRunResult {
     /// Route by route, one for each variant.
     pub runs: Vec<Run>,
     pub failures: Vec<Error>,
@@ -33,8 +33,8 @@ impl<'a> DryRun<'a> {
         })
     }
 
-    pub fn run(&mut self, routes: &[Route]) -> Result<Rehearsed> {
-        let mut all = Rehearsed::default();
+    pub fn run(&mut self, routes: &[Route]) -> Result<DryRunResult> {
+        let mut all = DryRunResult::default();
         for route in routes.iter().map(without_search) {
             let first = all.runs.len();
             for (planner, engine) in self.planners.iter_mut().zip(&mut self.players) {
@@ -50,7 +50,7 @@ impl<'a> DryRun<'a> {
     }
 }
 
-impl Rehearsed {
+impl DryRunResult {
     /// Refuses a rewritten script that does not end as this did.
     pub fn confirm(&self, rewritten: &Witness) -> Result<()> {
         let again = DryRun::of(rewritten)?.run(&rewritten.routes)?;
@@ -67,7 +67,7 @@ impl Rehearsed {
     }
 }
 
-/// An `explore` and all that is said of it give way to an assertion, so that some run must still get there.
+/// An `explore` and the lines about it are replaced by an assertion, so that some run must still get there.
 pub fn without_search(route: &Route) -> Route {
     let mut route = route.clone();
     if let Some(position) = route.items.iter().position(is_search) {

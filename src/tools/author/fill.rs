@@ -52,7 +52,7 @@ pub fn fill(checker: &Checker, mut file: Arc<SourceFile>) -> Result<Filled> {
         let changed: IndexMap<_, _> =
             places().map(|place| owners.owner(place)).map(|owner| (owner.id, owner)).collect();
         changed.values().try_for_each(|owner| rewriter.write_out(owner, &routes, &rehearsed.runs))?;
-        let spent = places().flat_map(|place| place.outwards()).filter_map(|place| owners.holder(place));
+        let spent = places().flat_map(|place| place.call_chain()).filter_map(|place| owners.holder(place));
         let spent: IndexMap<_, _> =
             spent.filter(|each| Arc::ptr_eq(&each.span.file, &file)).map(|each| (each.id, each)).collect();
         spent.values().try_for_each(|unused_macro| rewriter.replace(unused_macro, ""))?;

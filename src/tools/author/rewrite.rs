@@ -37,7 +37,7 @@ impl<'a> Owners<'a> {
     }
 
     pub fn owner(&self, place: &Place) -> &'a Statement {
-        self.0[&place.outwards().last().unwrap_or(place).id].1
+        self.0[&place.call_chain().last().unwrap_or(place).id].1
     }
 
     /// The macro that holds a place which was reached by a call.

@@ -27,7 +27,7 @@ const MOST_STEPS_LISTED: usize = 12;
 /// The sizes of guessed sets. A smaller one is tried only if the one before fails or takes too long.
 const SIZES: [usize; 3] = [3, 2, 1];
 /// For all the guesses of one size, and again for each part of the script's ending.
-const PATIENCE: Duration = Duration::from_secs(3);
+const LONGEST_WAIT: Duration = Duration::from_secs(3);
 
 /// The first lines of a script, and the initial states that they give.
 struct Beginning {
@@ -77,8 +77,8 @@ impl Starter {
 
         let mut beginning =
             self.guess(checker, time_limit, &head, |size| Guesses::new(&spec, &config, &self.constants, size))?;
-        let invariants = time_limit.within(PATIENCE, || invariants::lines(&spec, &mut beginning.reached)).0;
-        let first_steps = time_limit.within(PATIENCE, || first_steps(&mut beginning.reached)).0;
+        let invariants = time_limit.within(LONGEST_WAIT, || invariants::lines(&spec, &mut beginning.reached)).0;
+        let first_steps = time_limit.within(LONGEST_WAIT, || first_steps(&mut beginning.reached)).0;
         checker.load_options.host.check_interrupt()?;
         let text = [beginning.text, invariants, first_steps].concat();
         let formatted = format(&SourceFile::new(&self.destination, &text), &load_options.limits)?;
@@ -101,7 +101,7 @@ impl Starter {
         let mut first_error = None;
         for size in SIZES {
             let guesses = guesses_of_size(size)?;
-            let (tried, ran_out) = time_limit.within(PATIENCE, || {
+            let (tried, ran_out) = time_limit.within(LONGEST_WAIT, || {
                 let attempts = guesses.attempts().take(MOST_ATTEMPTS).enumerate();
                 let attempts = attempts.take_while(|(number, _)| *number == 0 || !time_limit.is_interrupted());
                 first_success(attempts.map(|(_, lines)| self.try_out(checker, head.to_owned() + &lines)))
@@ -111,7 +111,7 @@ impl Starter {
                 Ok(beginning) => return Ok(beginning),
                 Err(error) if is_wrong_guess(&error) || !ran_out => drop(first_error.get_or_insert(error)),
                 Err(_) => {
-                    let message = format!("the spec's first states were not found within {} s", PATIENCE.as_secs());
+                    let message = format!("the spec's first states were not found within {} s", LONGEST_WAIT.as_secs());
                     first_error.get_or_insert(Error::input(message));
                 }
             }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use base::{Error, Limits, Result};
 use serde_json::{Map, Value as Json};
 
-use crate::host::child::{Child, Heard};
+use crate::host::child::{Child, ChildEvent};
 use crate::output::report::table::{cut, printable};
 
 const REPLIES: &str =
@@ -51,10 +51,10 @@ impl Driver {
         // A driver that no longer reads has exited or hangs, which the wait for its answer finds.
         let _ = self.input.send(request.to_string());
         match listen(&mut self.child, self.timeout)? {
-            Heard::Line(line) => reply(&line)
+            ChildEvent::Line(line) => reply(&line)
                 .ok_or_else(|| Error::input(format!("the driver answers {what} with {}", quoted(&line))).help(REPLIES)),
-            Heard::Exit(status) => Err(exited(status, &format!("before it answered {what}"))),
-            Heard::Silence => {
+            ChildEvent::Exit(status) => Err(exited(status, &format!("before it answered {what}"))),
+            ChildEvent::Timeout => {
                 let error = Error::no_verdict(format!(
                     "the driver did not answer {what} within {}",
                     humantime::format_duration(self.timeout)
@@ -69,27 +69,27 @@ impl Driver {
         let Self { mut child, input, timeout } = self;
         drop(input);
         match listen(&mut child, timeout.min(TIME_TO_EXIT))? {
-            Heard::Line(line) => {
+            ChildEvent::Line(line) => {
                 Err(Error::input(format!("after its last answer, the driver printed {}", quoted(&line))).help(REPLIES))
             }
-            Heard::Exit(status) if !status.success() => Err(exited(status, "after its last answer")),
+            ChildEvent::Exit(status) if !status.success() => Err(exited(status, "after its last answer")),
             _ => Ok(()),
         }
     }
 }
 
 /// Blank lines are passed over.
-fn listen(child: &mut Child, timeout: Duration) -> Result<Heard> {
+fn listen(child: &mut Child, timeout: Duration) -> Result<ChildEvent> {
     let started = Instant::now();
     while started.elapsed() <= timeout {
         system::interrupt::check()?;
         match child.listen().map_err(|cause| Error::no_verdict(format!("cannot hear the driver: {cause}")))? {
-            Heard::Silence => {}
-            Heard::Line(line) if line.trim().is_empty() => {}
+            ChildEvent::Timeout => {}
+            ChildEvent::Line(line) if line.trim().is_empty() => {}
             heard => return Ok(heard),
         }
     }
-    Ok(Heard::Silence)
+    Ok(ChildEvent::Timeout)
 }
 
 fn reply(line: &str) -> Option<Reply> {

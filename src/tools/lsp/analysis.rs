@@ -161,7 +161,7 @@ fn include_of(script: &Arc<SourceFile>, wanted: &Path, limits: &Limits) -> Optio
     statements.find(|statement| included_by(statement, wanted, limits).is_some())
 }
 
-/// The line that leads to the other file in which an error lies.
+/// The line that includes or names the other file in which an error lies.
 fn way_out(error: &Error, file: &Arc<SourceFile>, limits: &Limits) -> Span {
     let include = error.labels().iter().find_map(|label| include_of(file, &label.span.file.path, limits));
     let statements = Outline::of(file, limits).map_or(Vec::new(), |outline| outline.chunks);

@@ -18,10 +18,10 @@ pub fn at(buffer: &Buffer, offset: usize) -> Option<Hover> {
     let covers = |span: &Span| {
         (span.line()..=span.file.position(span.range().end).0).contains(&line) && is_in(span, &buffer.file)
     };
-    let is_here = |place: &Place| place.outwards().any(|place| covers(&place.span));
+    let is_here = |place: &Place| place.call_chain().any(|place| covers(&place.span));
     let runs = &buffer.analysis.verdict.as_ref()?.runs;
     let name = places::name_at(&buffer.file.text, offset);
-    // A variant that takes the step has more to tell than one that stops before it.
+    // A variant that takes the step is preferred to one that stops before it.
     let (_, value) = runs.iter().filter_map(|run| told(run, &is_here, name)).min_by_key(|(has_steps, _)| !has_steps)?;
     Some(Hover { contents: HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }), range: None })
 }

@@ -29,10 +29,10 @@ use crate::witness::check::Checker;
 use crate::witness::script::format::format;
 use crate::witness::seek::{SeekCache, SeekOptions};
 
-/// For one `seek`. What it comes to is remembered, so that only a change above it costs this again.
+/// The time for one `seek`. Its result is cached, so that only a change above it repeats the search.
 const SEEK_BUDGET: Duration = Duration::from_secs(2);
 /// For all the work on one edit or request.
-const PATIENCE: Duration = Duration::from_secs(20);
+const LONGEST_WAIT: Duration = Duration::from_secs(20);
 const BETWEEN_LOOKS_FOR_SIGNALS: Duration = Duration::from_millis(200);
 
 struct Server {
@@ -112,8 +112,8 @@ impl Server {
                     self.send(response);
                 }
                 Ok(Message::Notification(note)) if note.method == told::Exit::METHOD => return is_shut_down,
-                // There is no way to answer a notification that makes no sense.
-                Ok(Message::Notification(note)) => drop(self.hear(note)),
+                // The protocol has no reply to a malformed notification.
+                Ok(Message::Notification(note)) => drop(self.handle_notification(note)),
                 Ok(Message::Response(_)) => {}
                 Err(silence) if silence.is_timeout() => {}
                 Err(_) => return is_shut_down,
@@ -122,7 +122,7 @@ impl Server {
         false
     }
 
-    fn hear(&mut self, Notification { method, params }: Notification) -> serde_json::Result<()> {
+    fn handle_notification(&mut self, Notification { method, params }: Notification) -> serde_json::Result<()> {
         match method.as_str() {
             told::DidOpenTextDocument::METHOD => {
                 let TextDocumentItem { uri, version, text, .. } =
@@ -169,8 +169,9 @@ impl Server {
         let at_place = |reply: &dyn Fn(&Buffer, usize) -> Json| {
             let TextDocumentPositionParams { text_document, position } = from_value(params.clone())?;
             let buffer = self.buffers.get(text_document.uri.as_str());
-            Ok(buffer
-                .map_or(Json::Null, |buffer| patiently(|| reply(buffer, places::offset(&buffer.file.text, position)))))
+            Ok(buffer.map_or(Json::Null, |buffer| {
+                with_time_limit(|| reply(buffer, places::offset(&buffer.file.text, position)))
+            }))
         };
         let answer: serde_json::Result<Json> = match method.as_str() {
             asked::Shutdown::METHOD => Ok(Json::Null),
@@ -206,7 +207,7 @@ impl Server {
             let host = self.host(&buffer.file);
             let known =
                 done.iter().find(|done| done.host.iter().zip(&host).any(|(known, host)| known.path == host.path));
-            let mut analysis = known.cloned().unwrap_or_else(|| patiently(|| self.analyse(&buffer.file, host)));
+            let mut analysis = known.cloned().unwrap_or_else(|| with_time_limit(|| self.analyse(&buffer.file, host)));
             done.push(analysis.clone());
             let diagnostics = analysis.diagnostics(&buffer.file, &self.checker.load_options.limits);
             self.publish(PublishDiagnosticsParams::new(buffer.uri.clone(), diagnostics, Some(buffer.version)));
@@ -227,17 +228,17 @@ impl Server {
         self.send(Notification::new(told::PublishDiagnostics::METHOD.to_owned(), diagnostics));
     }
 
-    /// That the client has gone shows when the next message is awaited.
+    /// If the client has gone, the next read reports it.
     fn send(&self, message: impl Into<Message>) {
         let _ = self.connection.sender.send(message.into());
     }
 }
 
 /// Interrupts work that takes too long, such as a half-typed formula over a huge set.
-fn patiently<T>(work: impl FnOnce() -> T) -> T {
+fn with_time_limit<T>(work: impl FnOnce() -> T) -> T {
     let (finished, wait) = mpsc::channel::<()>();
     let alarm = std::thread::spawn(move || {
-        (wait.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout)).then(interrupt::request)
+        (wait.recv_timeout(LONGEST_WAIT) == Err(RecvTimeoutError::Timeout)).then(interrupt::request)
     });
     let result = work();
     drop(finished);

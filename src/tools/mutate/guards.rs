@@ -46,7 +46,7 @@ impl Guard {
     }
 }
 
-/// Every definition with primes that `next` comes to.
+/// Every definition with primes that `next` can reach.
 fn actions(variant: &Variant) -> IndexMap<SymbolId, Arc<Definition>> {
     let (spec, mut found) = (&variant.spec, IndexMap::new());
     variant.reaches(&[&variant.next.expr], |expr| {
@@ -71,7 +71,7 @@ fn changed_names(before: &Variant, after: &Variant) -> FxHashSet<Name> {
     bound.chain(rewritten.map(|(name, _)| name.clone())).collect()
 }
 
-/// Whether it comes to one of the names, other than through the definitions that were met already.
+/// Whether it can reach one of the names, other than through the definitions that were already visited.
 fn uses(variant: &Variant, expr: &Expr, names: &FxHashSet<Name>, met: &mut FxHashSet<SymbolId>) -> bool {
     let mut found = false;
     if let ExprKind::Apply(reference, _) | ExprKind::Operator(reference) = &*expr.kind

@@ -17,7 +17,7 @@ use crate::witness::check::{Checker, Engines};
 use crate::witness::plan::{ItemKind, LoadOptions, Variant, Witness};
 use crate::witness::script::Script;
 
-/// Without a guard, a search may never end. So each gets this long, and so many times what its witness takes.
+/// Without a guard, a search may never end. Each gets at least this long, and a multiple of its witness's time.
 const LEAST_BUDGET: Duration = Duration::from_secs(5);
 const BUDGET_FACTOR: u32 = 10;
 
@@ -141,7 +141,7 @@ impl Subject {
         let (witness, started) = (checker.load_file(script)?, Instant::now());
         if let Some(fault) = first_fault(checker, witness.clone())? {
             let error = Error::input(format!("{} does not pass as it is: {}", script.display(), fault.message()));
-            return Err(error.help("mend it first; `tlawitness run` says more"));
+            return Err(error.help("fix it first; `tlawitness run` says more"));
         }
         let budget = choice.budget.unwrap_or(LEAST_BUDGET + started.elapsed() * BUDGET_FACTOR);
         let is_chosen = |(position, variant): &(usize, &Arc<Variant>)| match &checker.variants[..] {
@@ -191,7 +191,7 @@ impl Subject {
     }
 }
 
-/// One that is definite, if there is such.
+/// A definite failure is preferred to a missing verdict.
 fn first_fault(checker: &Checker, witness: Arc<Witness>) -> Result<Option<Error>> {
     let verdict = checker.check(witness)?;
     let failures = verdict.runs.iter().flat_map(|run| &run.failures).chain(&verdict.failures);

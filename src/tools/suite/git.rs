@@ -8,7 +8,7 @@ use base::{Error, Result};
 
 use crate::host::files;
 
-/// A work tree, against the commit at which it parted from some revision.
+/// A work tree, compared with its merge base with some revision.
 pub struct Comparison {
     root: PathBuf,
     base: String,

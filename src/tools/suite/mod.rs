@@ -17,7 +17,7 @@ pub use shards::{Shard, Timings};
 use crate::witness::plan::{Description, LoadOptions};
 use crate::witness::script::Script;
 
-/// What narrows a list of scripts. One that cannot be read is always taken, so that its error is told.
+/// Filters a list of scripts. One that cannot be read is always kept, so that its error is reported.
 #[derive(Default)]
 pub struct Selection {
     /// Any of these.

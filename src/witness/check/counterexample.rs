@@ -9,7 +9,7 @@ use crate::witness::record::{Fault, Findings};
 use crate::witness::stepper::Stepper;
 use crate::witness::verdict::{Moment, Run, Taken};
 
-/// Adds the nearest to the run's story, and writes each as lines to paste.
+/// Adds the shortest counterexample to the run's story, and writes each as lines to paste.
 pub fn tell(run: &mut Run, witness: &Witness) {
     let (Some(searched), Some(place)) = (&mut run.search, &run.ending.place) else { return };
     let (variant, findings) = (&run.plan.variant, &searched.findings);

@@ -1,4 +1,4 @@
-//! What a run never put to the test. These are warnings, so an error on the way only ends the looking.
+//! What a run never tested. These are warnings, so an evaluation error only ends the analysis.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -45,7 +45,7 @@ struct Action {
 }
 
 impl Coverage {
-    /// Has seen the scripted states.
+    /// It has already observed the scripted states.
     pub fn new(engine: &mut VariantEngine, run: &Run) -> Self {
         let variant = run.plan.variant.clone();
         let invariants = variant.checks.iter().enumerate().filter(|(at, _)| !run.ending.violated.contains(at));
@@ -88,7 +88,7 @@ impl Coverage {
         }
     }
 
-    /// For a search that tells of its states, and not of its steps.
+    /// For a search that reports its states, and not its steps.
     pub fn steps_from(&self, evaluator: &mut Evaluator, state: &State) {
         let Some(next) = self.next.as_ref().filter(|_| self.silent().next().is_some()) else { return };
         match evaluator.successors(next, At::state(state)) {
@@ -111,7 +111,7 @@ impl Coverage {
         (0..self.actions.len()).filter(|&at| !self.actions[at].fired.load(Relaxed))
     }
 
-    /// A search that stops at a fault leaves much untested, as a matter of course.
+    /// A search that stops at a fault is expected to leave much untested, and gets no warnings.
     pub fn conclude(&self, run: &mut Run) {
         if run.graph.is_empty() || run.search.as_ref().is_some_and(|made| !made.findings.found.is_empty()) {
             return;
@@ -154,7 +154,7 @@ impl Coverage {
         if !run.plan.search()?.1.is_empty() || !run.failures.is_empty() || self.variant.is_model_check {
             return None;
         }
-        // Another engine or machine walks otherwise.
+        // Another engine or machine takes other random walks.
         let least = if findings.extent == Extent::Complete { findings.distinct } else { findings.distinct.div_ceil(2) };
         let name = &self.variant.name;
         let only = if &**name == "main" { String::new() } else { format!("only {name} ") };

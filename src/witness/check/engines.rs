@@ -1,4 +1,4 @@
-//! Which engines run a plan, and what comes of it when one of them cannot.
+//! Which engines run a plan, and what happens when one of them cannot.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -35,7 +35,7 @@ pub enum Choice {
 
 pub struct Engines {
     pub choice: Choice,
-    /// With `Auto`, why there is none is no error.
+    /// With `Auto`, a missing TLC is a note and not an error.
     pub tlc: Result<Arc<dyn Oracle>>,
 }
 

@@ -140,7 +140,7 @@ impl Exercise {
 fn steps_before(run: &Run, statement: StatementId) -> Option<usize> {
     let mut visits = run.graph.path_to(run.ending.node()?).into_iter().map(|node| run.graph.visit(node));
     let is_later = |point: usize| {
-        let outermost = run.plan.points[point].place.as_ref().and_then(|place| place.outwards().last());
+        let outermost = run.plan.points[point].place.as_ref().and_then(|place| place.call_chain().last());
         outermost.is_none_or(|place| place.id > statement)
     };
     visits.find(|visit| is_later(visit.point)).map(|visit| visit.steps)

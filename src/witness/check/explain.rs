@@ -8,7 +8,7 @@ use crate::witness::engine::{Move, VariantEngine};
 use crate::witness::plan::{MarkKind, Outcome, Plan, Transition};
 use crate::witness::verdict::{CannotReason, Refusal, Run, Story};
 
-/// Of the runs that are stuck alike, so many are looked at for the one that gets furthest.
+/// At most this many blocked runs are compared to find the one that gets furthest.
 const MOST_STUCK: usize = 64;
 /// So many steps after a repair are tried, to tell the better of two repairs.
 const STEPS_TRIED: usize = 20;

@@ -34,7 +34,7 @@ use crate::witness::plan::{LoadOptions, ModelFiles, Plan, Witness};
 use crate::witness::seek::{self, SeekOptions};
 use crate::witness::verdict::{self, Run, Verdict};
 
-/// Hears what a long run is doing, in a line.
+/// Receives a line of text about the progress of a long run.
 pub type Progress = Box<dyn Fn(&str) + Send + Sync>;
 
 type Plans = Vec<Arc<Plan>>;
@@ -108,7 +108,7 @@ impl Checker {
             witness.routes.iter().zip(runs.chunk_by_mut(|left, right| left.plan.branch == right.plan.branch))
         {
             let mut found = verdict::check_across(route, &runs.iter().collect::<Vec<_>>());
-            // What one variant does not get to, one that was not asked for may.
+            // A line that one variant does not reach may be reached by a variant that was not asked for.
             let others: Vec<_> = others.iter().filter(|plan| plan.branch == route.branch).cloned().collect();
             if !found.is_empty() && !others.is_empty() {
                 let mut others = self.run_all(&witness, &others)?;
@@ -145,7 +145,7 @@ impl Checker {
         Ok(witness.plans()?.into_iter().partition(is_wanted))
     }
 
-    /// The first error in the order of the plans is the one that is told.
+    /// The first error in the order of the plans is reported.
     fn run_all(&self, witness: &Witness, plans: &[Arc<Plan>]) -> Result<Vec<Run>> {
         let runs: Vec<Result<Run>> = plans.par_iter().map(|plan| self.run(witness, plan)).collect();
         runs.into_iter().collect()

@@ -14,7 +14,7 @@ pub trait Oracle: Any + Send + Sync {
     /// Fails if it is too old for the spec.
     fn check_reads(&self, variant: &Variant) -> Result<()>;
 
-    /// Follows every run of the scripted steps. `progress` hears the number of steps taken.
+    /// Follows every run of the scripted steps. `progress` receives the number of steps taken.
     fn replay(&self, plan: &Plan, options: TlcOptions, progress: &dyn Fn(usize)) -> Result<RunGraph>;
 
     fn explore(
@@ -40,12 +40,12 @@ pub struct TlcOptions<'a> {
     pub log: Option<&'a Path>,
 }
 
-/// Hears of a search as it goes.
+/// Receives the progress and the states of a search.
 pub trait Listener {
-    /// How many of the states to hear of, for each worker. Of a simulation it hears all.
+    /// How many states each worker should report. A simulation reports all.
     fn wanted_states(&self) -> usize;
 
-    /// One within the constraints, so many steps from a start.
+    /// A state within the constraints, with its number of steps from a start.
     fn state(&mut self, state: &State, depth: usize);
 
     fn progress(&mut self, distinct: u64, queued: u64, depth: usize);

@@ -1,4 +1,4 @@
-//! Which engines search from the end of a script, and what comes of their findings.
+//! Which engines search from the end of a script, and how their findings are combined.
 
 use std::sync::atomic::AtomicBool;
 
@@ -21,7 +21,7 @@ use crate::witness::verdict::{self, Run};
 
 /// With `auto`, TLC does not repeat a search of more states than this.
 const MOST_CONFIRMED_UNASKED: u64 = 250_000;
-/// Of a search by TLC alone, the embedded evaluator surveys so many states for each worker.
+/// When TLC alone searches, the embedded evaluator measures coverage on this many states for each worker.
 const MOST_PRINTED: usize = 20_000;
 
 /// One search, on the engines that were asked for.
@@ -156,7 +156,7 @@ fn starts(run: &Run) -> (Vec<State>, Vec<(Fault, Vec<State>)>) {
 }
 
 impl Attempt<'_> {
-    /// Leaves among the run's engines those that back the findings.
+    /// Keeps among the run's engines only those that confirm the findings.
     fn make(self, run: &mut Run, engine: Option<&mut VariantEngine>) -> Result<Findings> {
         let Self { checker, request, .. } = self;
         if let Some(hunt) = &request.hunt {
@@ -243,14 +243,14 @@ impl Attempt<'_> {
             );
             return Ok(embedded);
         }
-        let merit = |findings: &Findings| {
+        let rank = |findings: &Findings| {
             let is_answered =
                 findings.extent == Extent::Stopped || findings.extent == Extent::Complete && findings.has_lasso();
             let is_complete = findings.extent == Extent::Complete && !is_answered;
             let has_started = findings.extent != Extent::Budget || run.has_left_starts(findings);
             (is_answered, !findings.found.is_empty(), is_complete, has_started)
         };
-        Ok(match merit(&embedded).cmp(&merit(&on_tlc)) {
+        Ok(match rank(&embedded).cmp(&rank(&on_tlc)) {
             std::cmp::Ordering::Equal => embedded,
             std::cmp::Ordering::Greater => {
                 keep_only(run, Engine::Embedded, "TLC's own search did not get as far, and does not confirm this");
@@ -285,10 +285,11 @@ impl Attempt<'_> {
         let log = checker.log_path(witness, request.plan, suffix);
         let tlc_options = TlcOptions { timeout: checker.timeout, log: log.as_deref() };
         let meter = self.meter(Engine::Tlc, false);
-        let mut listener = TlcStateObserver { attempt: self, meter, observer: self.coverage.zip(observer), heard: 0 };
+        let mut listener =
+            TlcStateObserver { attempt: self, meter, observer: self.coverage.zip(observer), states_seen: 0 };
         let findings = tlc.explore(request, checker.pool.size(), tlc_options, &mut listener);
         let findings = findings.map_err(|error| listener.meter.explained(error))?;
-        if let Some(coverage) = self.coverage.filter(|_| listener.heard < findings.distinct) {
+        if let Some(coverage) = self.coverage.filter(|_| listener.states_seen < findings.distinct) {
             coverage.missed_some();
         }
         Ok(findings.settled())
@@ -334,12 +335,12 @@ impl Observer for EmbeddedObserver<'_> {
     }
 }
 
-/// Has the embedded evaluator survey the states that TLC prints.
+/// Measures coverage, with the embedded evaluator, on the states that TLC prints.
 struct TlcStateObserver<'a> {
     attempt: &'a Attempt<'a>,
     meter: Meter,
     observer: Option<(&'a Coverage, &'a mut VariantEngine)>,
-    heard: u64,
+    states_seen: u64,
 }
 
 impl Listener for TlcStateObserver<'_> {
@@ -349,7 +350,7 @@ impl Listener for TlcStateObserver<'_> {
 
     fn state(&mut self, state: &State, depth: usize) {
         let Some((coverage, engine)) = &mut self.observer else { return };
-        self.heard += 1;
+        self.states_seen += 1;
         coverage.state(&mut engine.evaluator, state);
         if self.attempt.request.depth != Some(depth) {
             coverage.steps_from(&mut engine.evaluator, state);

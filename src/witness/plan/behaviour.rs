@@ -141,7 +141,7 @@ impl Context<'_> {
             if self.replaced.iter().any(|replaced| replaced.name == reference.symbol.name))
     }
 
-    /// Whether a definition that says something of the variables was replaced, which makes another start of it.
+    /// Whether a definition that constrains the variables was replaced, so that the start is not the spec's own.
     fn has_replaced_part(&self, init: &Expr) -> bool {
         let speaks_of_state = |expr: &Expr| {
             let ExprKind::Apply(reference, _) = &*expr.kind else { return false };

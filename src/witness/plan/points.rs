@@ -1,4 +1,4 @@
-//! A route as one variant takes it: a list of points, each with what is checked there and the way on.
+//! A route as one variant takes it: a control-flow graph whose points each have assertions and one transition.
 
 use std::sync::Arc;
 
@@ -35,9 +35,9 @@ pub struct Forever {
 pub struct Point {
     pub marks: Vec<Mark>,
     pub transition: Transition,
-    /// Of the exit. The end has none.
+    /// The place of the transition. The last point has none.
     pub place: Option<Arc<Place>>,
-    /// As in [`Item::statement`], for the exit.
+    /// As in [`Item::statement`], for the transition.
     pub statement: usize,
 }
 
@@ -47,7 +47,7 @@ pub enum Transition {
         caption: Option<String>,
         to: usize,
     },
-    /// On to the next point for another round, else to `after`. `depth` is the number of loops around it.
+    /// It goes to the next point for another round, or else to `after`. `depth` is the number of loops around it.
     Loop {
         condition: Term,
         max: usize,
@@ -85,7 +85,7 @@ pub enum MarkKind {
     Forbid(usize),
 }
 
-/// Something that `require` or `through` asks about.
+/// A predicate or action that `require` or `through` tracks.
 pub struct Watch {
     pub text: String,
     pub term: Term,

@@ -80,7 +80,7 @@ impl Variant {
         Some(Range { positions, shape: Shape::Tuples(tuples) })
     }
 
-    /// The binders and guards on the way from `next` to a site.
+    /// The binders and guards on the path from `next` to a call site.
     pub fn site_path(&self, site: &CallSite) -> Option<Vec<Clause>> {
         let clause = |clause: &tla::Clause| match clause {
             tla::Clause::Bind { pattern, set } => {

@@ -53,14 +53,14 @@ pub struct Place {
 }
 
 impl Place {
-    /// Itself, then each call around it.
-    pub fn outwards(&self) -> impl Iterator<Item = &Place> {
+    /// This place, then each macro call around it.
+    pub fn call_chain(&self) -> impl Iterator<Item = &Place> {
         std::iter::successors(Some(self), |place| place.caller.as_deref())
     }
 
     /// The line outside every macro.
     pub fn outermost(&self) -> &Span {
-        &self.outwards().last().unwrap_or(self).span
+        &self.call_chain().last().unwrap_or(self).span
     }
 
     /// Adds this place and its calls to an error.
@@ -69,7 +69,7 @@ impl Place {
             |span: &Span| span.file.path == self.span.file.path && self.span.range().contains(&span.range().start);
         let is_named = error.labels().iter().any(|label| on_its_line(&label.span));
         let error = if is_named { error } else { error.label(&self.span, label) };
-        self.outwards().skip(1).fold(error, |error, call| error.label(&call.span, "in this macro call"))
+        self.call_chain().skip(1).fold(error, |error, call| error.label(&call.span, "in this macro call"))
     }
 }
 

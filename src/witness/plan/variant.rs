@@ -240,7 +240,7 @@ impl Variant {
         self.reaches(&[expr], |expr| matches!(&*expr.kind, ExprKind::Binary(Binary::Compose, ..)))
     }
 
-    /// Whether `test` holds for anything that evaluating these could come to.
+    /// Whether `test` holds for any expression that evaluating these formulas could reach.
     pub fn reaches(&self, formulas: &[&Expr], mut test: impl FnMut(&Expr) -> bool) -> bool {
         self.spec.reaches(formulas, &self.bindings, &mut test)
     }

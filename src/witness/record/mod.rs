@@ -74,7 +74,7 @@ impl Engine {
 }
 
 impl RunGraph {
-    /// The number of this visit's node, which is added if it is new.
+    /// Returns the number of the node for this position, and adds the node if it is new.
     pub fn meet(&mut self, visit: RunPosition, by: Option<Edge>, limits: &Limits) -> Result<usize> {
         if let Some(edge) = &by {
             self.nodes[edge.node].goes_on = true;

@@ -113,7 +113,7 @@ impl<'a> Reader<'a> {
 
     fn check_continuation(&self, first: Token, open: Option<&Token>) -> Result<()> {
         let token = &self.tokens[self.at];
-        // No statement goes on like this, so `source |-> a` in a record can hide none.
+        // No statement continues like this, so `source |-> a` in a record cannot hide one.
         let is_operand = self.tokens.get(self.at + 1).is_some_and(|next| {
             next.class == Class::Close || ["|->", "↦", ":", "=", "==", r"\in", "∈", ",", "'", "."].contains(&next.text)
         });

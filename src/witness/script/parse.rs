@@ -275,7 +275,7 @@ fn string(parts: &mut Match) -> String {
     unquoted(parts.required(Rule::string).text())
 }
 
-/// Lines are joined, and a blank line parts paragraphs.
+/// Lines are joined, and a blank line separates paragraphs.
 fn prose(parts: &mut Match) -> String {
     let text = string(parts);
     let lines: Vec<&str> = text.lines().map(str::trim).collect();

@@ -1,4 +1,4 @@
-//! What earlier searches came to, for a script that is loaded again and again while it is written.
+//! The results of earlier searches, for a script that is loaded again and again while it is edited.
 
 use std::hash::{Hash, Hasher};
 

@@ -16,7 +16,7 @@ use crate::witness::plan::{Item, ItemKind, Place, Witness};
 use crate::witness::script::{Statement, StatementId};
 use crate::witness::stepper::{Stepper, written_call};
 
-/// What one `seek` came to. One in a loop or macro comes to something each time that it is met.
+/// The steps that one `seek` found. A `seek` in a loop or macro has a result for each time that it is reached.
 pub struct Found {
     pub place: Arc<Place>,
     pub steps: Vec<Item>,
@@ -57,7 +57,7 @@ pub fn resolve(witness: &mut Witness, seek_options: SeekOptions) -> Result<Vec<F
             items.extend(found[position].steps.iter().cloned());
             let limit = stepper.variant().limits.max_steps;
             if items.len() > limit {
-                let what = format!("the script comes to more than {limit} steps");
+                let what = format!("the script has more than {limit} steps");
                 return Err(Error::limit(what, "--max-steps").at(&found[position].place.span));
             }
         }
@@ -82,7 +82,7 @@ fn is_seek(item: &Item) -> bool {
     matches!(item.kind, ItemKind::Seek { .. })
 }
 
-/// A slip anywhere in the script is told before any time goes into a search.
+/// An error anywhere in the script is reported before any time goes into a search.
 fn check_without_seeks(witness: &mut Witness) -> Result<()> {
     for route in &witness.routes {
         let mut loops = Vec::new();

@@ -13,7 +13,7 @@ use crate::witness::engine::{Observer, SearchFormulas};
 use crate::witness::plan::{Code, Term, code};
 use crate::witness::stepper::{AllowedAction, Frontier, Stepper};
 
-/// What a search may spend, and who hears of it.
+/// A search's workers, budget and cache, and where its progress goes.
 #[derive(Clone, Copy)]
 pub struct SeekOptions<'a> {
     pub pool: &'a WorkerPool,

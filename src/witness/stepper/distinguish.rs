@@ -7,7 +7,7 @@ use value::{Change, ChangeKind, State, Value, diff};
 use super::Stepper;
 use crate::witness::plan::code;
 
-/// Of the differences within one variable, so many are tried.
+/// At most this many differences within one variable are tried.
 const MOST_TRIED: usize = 16;
 
 impl Stepper {

@@ -28,7 +28,7 @@ pub struct Stepper {
 #[derive(Clone, Default)]
 pub struct Frontier {
     pub arrivals: Vec<Arrival>,
-    /// Where loops let runs differ in length, the most.
+    /// The largest number, if loops let runs differ in length.
     pub steps: usize,
     /// Whether they all ended at an earlier violation, and are followed only for the sake of the other variants.
     pub are_past_violation: bool,
@@ -219,7 +219,7 @@ impl Stepper {
         let message = format!("`{name}` blocks at step {}, {}", runs.steps + 1, step.text);
         let error = item.place.blame(Error::failed(message), &format!("refused by its {}", part.as_str()));
         let error = reason.iter().fold(error, with_cause);
-        Ok(error.help("a step above may be missing, out of order, or about the wrong actor"))
+        Ok(error.help("a step above may be missing or out of order, or have the wrong arguments"))
     }
 }
 
@@ -233,7 +233,7 @@ pub fn statements(items: &[Item]) -> impl Iterator<Item = &[Item]> {
     })
 }
 
-/// The conjunct that is most to blame.
+/// The innermost false conjunct of the closest alternative.
 pub fn cause(reason: &Reason) -> &Reason {
     reason.because.first().map_or(reason, cause)
 }

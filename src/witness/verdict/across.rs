@@ -1,4 +1,4 @@
-//! What keeps a pass from being empty, which takes all the variants of a branch to judge.
+//! The rules against an empty pass, which need all the variants of a branch.
 
 use base::Error;
 use rustc_hash::FxHashSet;
@@ -9,20 +9,23 @@ use crate::witness::script::StatementId;
 
 /// `runs` has one for each variant of the route. Failures of one run are returned with its position.
 pub fn check_across(route: &Route, runs: &[&Run]) -> Vec<(Option<usize>, Failure)> {
-    let mut failures = super::search::check_excuses(runs);
+    let mut failures = super::search::check_missed_requirements(runs);
     for (position, run) in runs.iter().enumerate() {
         failures.extend(
-            [idle(run), blocks_everywhere(run, runs)].into_iter().flatten().map(|error| (Some(position), error.into())),
+            [checks_nothing(run), blocks_everywhere(run, runs)]
+                .into_iter()
+                .flatten()
+                .map(|error| (Some(position), error.into())),
         );
     }
-    // Whatever follows a failure is out of reach as a matter of course.
+    // The lines after a failure are expected to be unreached.
     if failures.is_empty() && runs.iter().all(|run| run.failures.is_empty() && !run.plan.variant.is_model_check) {
         failures.extend(unreached(route, runs).map(|error| (None, error.into())));
     }
     failures
 }
 
-fn idle(Run { plan, .. }: &Run) -> Option<Error> {
+fn checks_nothing(Run { plan, .. }: &Run) -> Option<Error> {
     let marks = plan.points.iter().flat_map(|point| &point.marks);
     let mut marks = marks.chain(plan.search().map_or(&[][..], |(_, requirements)| requirements));
     let asserts =
@@ -94,15 +97,16 @@ fn unreached(route: &Route, runs: &[&Run]) -> Option<Error> {
                 .chain(after)
                 .map(|mark| &mark.place)
                 .chain(point.place.iter().filter(|_| tried[number]));
-            reached.extend(places.flat_map(|place| place.outwards()).map(|place| place.id));
+            reached.extend(places.flat_map(|place| place.call_chain()).map(|place| place.id));
         }
     }
-    let owed = route
+    let required = route
         .items
         .iter()
         .filter(|item| matches!(item.kind, ItemKind::Step { .. } | ItemKind::Assertion { .. } | ItemKind::Explore(_)));
-    let is_unreached = |place: &&Place| place.outwards().any(|place| !reached.contains(&place.id));
-    let first = owed.map(|item| &*item.place).chain(route.skipped.iter().map(|place| &**place)).find(is_unreached)?;
+    let is_unreached = |place: &&Place| place.call_chain().any(|place| !reached.contains(&place.id));
+    let first =
+        required.map(|item| &*item.place).chain(route.skipped.iter().map(|place| &**place)).find(is_unreached)?;
     let branch = route.branch.as_ref().map_or(String::new(), |branch| format!(" in the branch `{branch}`"));
     let help = "a run ends at its first violation or where it blocks, and a loop may have no rounds; remove the line, or let a variant get here";
     Some(first.blame(Error::input(format!("no variant gets to this line{branch}, so it shows nothing")), "").help(help))

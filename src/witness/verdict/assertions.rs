@@ -20,7 +20,7 @@ pub fn check(plan: &Plan, graph: &RunGraph, told: &Story) -> (Vec<Failure>, Vec<
         for (position, mark) in point.marks.iter().enumerate() {
             let here = Here { plan, graph, nodes, mark };
             let failure = match &mark.kind {
-                // Once is enough to hear of a line in a loop.
+                // A line in a loop is reported once.
                 _ if failed.contains(&mark.place.id)
                     && !matches!(mark.kind, MarkKind::Require(_) | MarkKind::Forbid(_)) =>
                 {
@@ -88,7 +88,7 @@ impl Here<'_> {
         let help = if self.nodes.len() > 1 {
             "it must be true on every run that gets here; `where` and `giving` narrow the runs"
         } else {
-            "mend it or the steps above; `only VARIANT` before it limits it to some variants"
+            "fix it or the steps above; `only VARIANT` before it limits it to some variants"
         };
         let story = Story::to(self.plan, self.graph, node);
         let is_told = story.moments.iter().map(|moment| &moment.state).eq(told
@@ -136,7 +136,7 @@ impl Here<'_> {
         let (message, help) = if watch.is_action {
             (format!("{} never fires in `{name}`", watch.text), "no step above is one of it that changes the state")
         } else {
-            (format!("`{name}` never reaches {}", watch.text), "it is false in every state on the way here")
+            (format!("`{name}` never reaches {}", watch.text), "it is false in every state up to here")
         };
         (!is_met(self.plan, self.graph, number, &self.graph.ancestors(self.nodes))).then(|| self.failure(message, help))
     }

@@ -12,11 +12,11 @@ pub struct Ending {
     pub outcome: Outcome,
     /// The violating step, or the one not taken, else the number taken.
     pub step: usize,
-    /// The statement at which it falls. The start has none.
+    /// The statement at which the outcome occurs. The start has none.
     pub place: Option<Arc<Place>>,
     /// Positions in the variant's checks, ascending.
     pub violated: Vec<usize>,
-    /// The nodes at which it falls, the one to tell of first. There are none without an initial state.
+    /// The nodes at which it occurs, with the one to report first. There are none without an initial state.
     pub nodes: Vec<usize>,
     /// As in [`crate::witness::plan::Item::statement`].
     pub statement: usize,
@@ -52,7 +52,7 @@ impl Ending {
         let mut ending = Self { outcome, step, place: None, violated, nodes, statement: 0, is_of_loop: false };
         let declared = plan.declared.as_ref().map(|declared| declared.statement);
         let statement = |point: Option<usize>| point.map_or(0, |point| plan.points[point].statement);
-        // Of runs that end alike, tell of one inside the declared statement, on which most is broken, to its end.
+        // Among runs with the same outcome, prefer one inside the declared statement, with the most broken checks.
         ending.nodes.sort_by_cached_key(|&node| {
             let is_inside = Some(statement(last_step(graph, node))) == declared;
             std::cmp::Reverse((is_inside, graph.node(node).facts.broken.len(), !graph.node(node).goes_on))
@@ -163,8 +163,8 @@ impl Ending {
             Outcome::Unfair => {
                 "the loop must take that action too, or disable it; if this is meant, say so with `then`"
             }
-            Outcome::Blocks => "a step above may be missing, out of order, or about the wrong actor",
-            _ => "mend the steps or the spec; if this is meant, say so with `then`",
+            Outcome::Blocks => "a step above may be missing or out of order, or have the wrong arguments",
+            _ => "fix the steps or the spec; if this is meant, say so with `then`",
         };
         let Some(declared) = &plan.declared else {
             return (self.outcome != Outcome::Holds)
@@ -186,7 +186,7 @@ impl Ending {
     }
 }
 
-/// The point of the last step on the way to a node.
+/// The point of the last step on the path to a node.
 fn last_step(graph: &RunGraph, node: usize) -> Option<usize> {
     let steps = graph.visit(node).steps;
     let mut back = graph.back_from(node).map(|node| graph.visit(node));

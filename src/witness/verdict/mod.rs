@@ -28,7 +28,7 @@ use value::State;
 use crate::witness::plan::{Check, Outcome, Part, Plan, Step, Transition, Witness};
 use crate::witness::record::{Engine, Extent, LoopRecord, RunGraph};
 
-/// All that there is to say of one witness.
+/// The complete result of one witness.
 pub struct Verdict {
     pub witness: Arc<Witness>,
     /// Branch by branch, one for each variant that was asked for.
@@ -95,7 +95,7 @@ pub struct Seed {
     pub state: State,
 }
 
-/// Something declared that is not so.
+/// A declaration or assertion that is not met.
 pub struct Failure {
     /// What, where and what to do, in the form of an error.
     pub what: Error,

@@ -23,7 +23,7 @@ pub struct Hunted {
     pub nearest: Option<(usize, Vec<String>)>,
 }
 
-/// Whether the outcome is the search's to settle. With no steps before it, the initial states lie inside it.
+/// Whether the search decides the outcome. With no steps before it, the initial states belong to the search.
 pub(super) fn is_due(plan: &Plan, graph: &RunGraph, ending: &Ending) -> bool {
     let is_about_start = plan.declared.as_ref().is_some_and(|declared| declared.statement == 0);
     let starts_it = plan.last() == 0 && !graph.is_empty() && !is_about_start;
@@ -179,7 +179,7 @@ impl Run {
 }
 
 /// A search that a violation ends early may miss a `require`, if the search of another variant meets it.
-pub(super) fn check_excuses(runs: &[&Run]) -> Vec<(Option<usize>, Failure)> {
+pub(super) fn check_missed_requirements(runs: &[&Run]) -> Vec<(Option<usize>, Failure)> {
     // One line can name several actions.
     let asked = |run: &'_ Run| -> Vec<_> {
         let marks = requirements(&run.plan);
@@ -212,7 +212,7 @@ pub(super) fn check_excuses(runs: &[&Run]) -> Vec<(Option<usize>, Failure)> {
     failures
 }
 
-/// Fails if two searches that leave nothing to chance differ.
+/// Fails if two deterministic searches have different results.
 pub fn check_search_agreement(
     plan: &Plan,
     embedded: &Findings,

@@ -1,4 +1,4 @@
-//! How a hand-written seed stands to the state that a script reaches.
+//! How a hand-written seed compares with the state that a script reaches.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! What there is to draw of one moment of a story.
+//! What is drawn for one state of a run.
 
 use eval::Reason;
 use value::Value;
@@ -29,7 +29,7 @@ pub struct Cell {
     pub value: Value,
 }
 
-/// A message that is on its way.
+/// A message in transit.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Arrow {
     /// The message itself, by which it is followed from state to state.

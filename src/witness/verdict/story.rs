@@ -1,4 +1,4 @@
-//! One run, told step by step and scene by scene.
+//! One run, as its steps and scenes.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Why a formula is false, or an action disabled: the parts to blame, down to a single conjunct.
+//! Why a formula is false, or an action disabled: the responsible parts, down to a single conjunct.
 
 mod evidence;
 
@@ -21,7 +21,7 @@ const DEEPEST_CALL: usize = 24;
 /// After this many parts have been looked at, each choice is judged by its first alternative alone.
 const MOST_VISITS: usize = 20_000;
 
-/// Blames formulas that are known to have no way to be satisfied.
+/// Explains formulas that are known to be unsatisfiable.
 #[derive(Clone, Copy)]
 struct Explainer<'a> {
     context: &'a Context<'a>,
@@ -31,7 +31,7 @@ struct Explainer<'a> {
 
 struct Miss {
     reason: Reason,
-    /// How many conjuncts were true on the way, which is how close the formula came.
+    /// How many conjuncts were true before the false one, which measures how close the formula came.
     passed: usize,
     /// The same for each conjunction on the way, from the outermost in.
     path: Vec<usize>,
@@ -117,7 +117,7 @@ impl Explainer<'_> {
         }
     }
 
-    /// Of all the ways through the conjuncts, the one that gets furthest.
+    /// Of all the ways to evaluate the conjuncts, picks the one that satisfies the most.
     fn conjunction(&self, parts: &[Node], env: &Env) -> Result<Option<Miss>> {
         let [first, rest @ ..] = parts else { return Ok(None) };
         self.context.check_stack(first)?;
@@ -200,7 +200,7 @@ fn closest(node: &Node, mut misses: Vec<Miss>, total: usize) -> Miss {
     }
     misses.sort_by_key(|miss| Reverse(miss.passed));
     let passed = misses.first().map_or(0, |miss| miss.passed);
-    // Beside one that got somewhere, those that failed at once are only noise.
+    // If one alternative satisfied some conjuncts, those that failed at once are left out.
     let near = misses.into_iter().filter(|miss| miss.passed > 0 || passed == 0);
     let mut because: Vec<Reason> = Vec::new();
     for Miss { reason, .. } in near {

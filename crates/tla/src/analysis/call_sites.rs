@@ -18,7 +18,8 @@ pub struct CallSite {
     pub parent: Option<usize>,
     /// A step of the action under the path is all of the parent's step: nothing else is conjoined to it.
     pub whole: bool,
-    /// The way here from the top, with bound names that are unique among all sites. None if it cannot be written.
+    /// The binders and guards from the top to this site. Bound names are unique among all sites. None if it cannot be
+    /// written.
     pub path: Option<Vec<Clause>>,
     pub arguments: Vec<Argument>,
     pub span: Span,
@@ -41,7 +42,7 @@ pub enum Argument {
 }
 
 impl Spec {
-    /// Parents come before their children. Empty if there are too many ways through `next` to list them all.
+    /// Parents come before their children. Empty if `next` has too many paths to list.
     pub fn call_sites(&self, next: &Expr, bindings: &[Binding]) -> Vec<CallSite> {
         let printer = Printer::new(self, Overrides::new(self, bindings));
         let mut finder = Finder { printer, sites: Vec::new(), entered: Vec::new(), visits: 0 };
@@ -109,7 +110,7 @@ impl Finder<'_> {
         let repeats = self.entered.iter().filter(|&&entered| entered == symbol).count();
         let recursive = definition.as_ref().is_some_and(|definition| definition.recursive);
         if recursive && repeats > 0 {
-            // One more round, so that each action in it gets a site that says its ways are not all known.
+            // Unfold once more, so that each action in it gets a site that marks its paths as incomplete.
             position.path = None;
         }
         if let Some(action) = self.printer.name(call) {

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::{Binding, Bound, Expr, ExprKind, Hop, Instance, Reference, Spec, Symbol, SymbolId};
 
-/// The instances that make one copy of a definition another than the rest.
+/// The instances that distinguish one copy of a definition from the others.
 pub type Copies = SmallVec<[SymbolId; 2]>;
 
 pub struct Overrides<'a> {

@@ -25,7 +25,7 @@ struct Seeker<'a> {
 }
 
 impl Seeker<'_> {
-    /// `holds`: the term is true wherever the invariant is and the way here is taken.
+    /// `holds` says that the term is true wherever the invariant and the conditions on the path to it are.
     fn find(&mut self, term: &Term, holds: bool) -> Option<String> {
         self.visits += 1;
         let Term { expr, context } = match term.reduce() {

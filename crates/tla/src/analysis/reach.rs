@@ -1,4 +1,4 @@
-//! Everything that evaluating a formula could come to.
+//! Every expression that evaluating a formula could reach.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

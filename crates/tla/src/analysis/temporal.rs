@@ -59,7 +59,7 @@ impl Splitter<'_> {
         self.split(term.reduce(), term, quantifiers, depth + 1)
     }
 
-    /// `reduced` is what `term` comes to, under the `\A … : ` of `quantifiers`.
+    /// `reduced` is the unfolded `term`, under the `\A … : ` of `quantifiers`.
     fn split(&mut self, reduced: Reduced, term: &Term, quantifiers: &str, depth: usize) -> Result<()> {
         let span = term.expr.span.clone();
         self.visits += 1;

@@ -68,7 +68,7 @@ impl Resolver<'_> {
             }
             (Kind::Theorem, []) => {}
             (Kind::Theorem, [name, statement @ ..]) => {
-                // It may use names from a proof module that only has a stand-in, so a fault here is none.
+                // It may use names from a proof module that only has a stand-in, so an error here is ignored.
                 let promised = self.promised.clone();
                 let fact = statement.first().and_then(|statement| self.expression(statement).ok());
                 (self.promised, self.in_update) = (promised, false);

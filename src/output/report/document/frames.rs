@@ -119,7 +119,7 @@ impl Forest {
         };
         let mut edits = Vec::new();
         for (gone, come) in hunks(old, new).into_iter().rev() {
-            // Items that face each other are likely to be one item, changed a little.
+            // Items at the same position are likely to be one item with a small change.
             let paired = gone.len().min(come.len());
             if gone.len() != come.len() {
                 let items: Json = new[come.start + paired..come.end].iter().map(|&item| self.whole(item)).collect();

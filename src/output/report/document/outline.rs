@@ -47,7 +47,7 @@ pub fn outline(document: &Document) -> Json {
     })
 }
 
-/// What a figure or a diagram must say besides its steps: the verdict and remarks, then a line for each trouble.
+/// The notes under a figure or diagram: the verdict and remarks, then a line for each failure or warning.
 pub fn small_print(verdict: &Verdict) -> Vec<String> {
     let remarks = [("engines", engines(verdict))].into_iter().chain(remarks(verdict));
     let remarks = remarks.map(|(heading, text)| {
@@ -55,12 +55,12 @@ pub fn small_print(verdict: &Verdict) -> Vec<String> {
     });
     let first = format!("The witness {}.{}", in_a_word(verdict), remarks.collect::<String>());
     let failures = failures(verdict).map(|failure| ("Failure", &failure.what));
-    let troubles = failures.chain(warnings(verdict).map(|warning| ("Warning", warning)));
-    let troubles = troubles.map(|(kind, error)| {
+    let problems = failures.chain(warnings(verdict).map(|warning| ("Warning", warning)));
+    let problems = problems.map(|(kind, error)| {
         let place = error.labels().first().map_or(String::new(), |label| format!(" at {}", words::place(&label.span)));
         format!("{kind}{place}: {}.", error.message().replace('`', ""))
     });
-    std::iter::once(first).chain(troubles).collect()
+    std::iter::once(first).chain(problems).collect()
 }
 
 pub fn in_a_word(verdict: &Verdict) -> &'static str {

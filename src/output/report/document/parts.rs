@@ -1,4 +1,4 @@
-//! All the runs as one telling, in which steps that they share are told once.
+//! All the runs as one narrative, in which shared steps appear once.
 
 use std::cmp::Reverse;
 use std::ops::Range;

@@ -51,7 +51,7 @@ pub fn add_colours<'a>(colours: &mut FxHashMap<Value, usize>, sketches: impl Int
     colours.extend(values.into_iter().cloned().zip((0..COLOURS).cycle().skip(colours.len())));
 }
 
-/// Who takes part: the rows of the picture and the ends of messages, or else the steps' first arguments.
+/// The participants: the rows of the picture and the ends of messages, or else the steps' first arguments.
 pub fn lifelines<'a>(runs: &[Drawn<'a>]) -> IndexSet<&'a Value> {
     let sketches = || runs.iter().flat_map(|run| run.sketches);
     let pictured = runs.iter().filter(|it| it.run.plan.variant.picture.is_some()).flat_map(|run| run.sketches);

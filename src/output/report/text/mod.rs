@@ -47,7 +47,7 @@ pub fn witness(verdict: &Verdict, detail: Detail) -> String {
         text += &variants(verdict, detail);
         text.extend(verdict.runs.iter().filter(|run| run.failures.is_empty()).map(|run| explanation(run, detail)));
     }
-    text += &troubles(verdict, detail);
+    text += &problems(verdict, detail);
     let (word, style) = verdict_word(verdict);
     let why_empty = verdict.runs.iter().find_map(Run::why_empty);
     if is_plain_pass {
@@ -81,7 +81,7 @@ pub fn suite(all: &[Checked], detail: Detail) -> String {
         match &checked.result {
             Ok(verdict) => {
                 text +=
-                    &if detail == Detail::Full { witness(verdict, detail) + "\n" } else { troubles(verdict, detail) };
+                    &if detail == Detail::Full { witness(verdict, detail) + "\n" } else { problems(verdict, detail) };
                 let heading = format!("{}: ", checked.path.display());
                 let remarks =
                     facts::remarks(verdict).into_iter().filter(|(kind, _)| matches!(*kind, "gap" | "unchecked"));
@@ -177,7 +177,7 @@ fn variants(verdict: &Verdict, detail: Detail) -> String {
 }
 
 /// Warnings, then failures with their reasons.
-fn troubles(verdict: &Verdict, detail: Detail) -> String {
+fn problems(verdict: &Verdict, detail: Detail) -> String {
     let mut text = String::new();
     let warnings: indexmap::IndexSet<String> =
         verdict.runs.iter().flat_map(|run| &run.warnings).map(|warning| warning.render_as("warning")).collect();

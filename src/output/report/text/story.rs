@@ -11,12 +11,12 @@ use crate::output::report::values::{bare, value_text};
 use crate::witness::plan::{Outcome, Variant};
 use crate::witness::verdict::{Moment, Run, Story, Verdict};
 
-/// Of a longer story, the start and the end are told.
+/// A longer run is shown by its first and last steps.
 const MOST_STEPS: usize = 120;
 /// A passing story of more steps than this is told by its scenes, if it has any.
 const MOST_WITH_SCENES: usize = 12;
 
-/// For each branch, that of its first variant that fails, or else of its first. Shared steps are told once.
+/// For each branch, the run of its first failing variant, or else of its first variant. Shared steps appear once.
 pub fn stories(verdict: &Verdict, detail: Detail) -> String {
     let (mut text, mut told) = (String::new(), &[][..]);
     for runs in verdict.runs.chunk_by(|left, right| left.plan.branch == right.plan.branch) {

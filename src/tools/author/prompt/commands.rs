@@ -46,7 +46,7 @@ const COMMANDS: [(Command, &str, &str, &str); 14] = [
     (Command::State, "state s show vars", "[VARIABLE]", "the state here"),
     (Command::Evaluate, "eval e evaluate print p =", "EXPR", "the value of an expression, which will do alone too"),
     (Command::Why, "why whynot why-not explain", "[STEP|EXPR]", "why a step is not enabled, or a formula is false"),
-    (Command::Seek, "seek find", "P [within N] [using A; B]", "find a shortest way to P, and take it"),
+    (Command::Seek, "seek find", "P [within N] [using A; B]", "find a shortest path to P, and take it"),
     (Command::Variant, "variant v variants switch", "[NAME]", "look at the same steps in another variant"),
     (Command::Goto, "goto go at jump", "N|end", "move to just after a step of the script"),
     (Command::Trace, "trace history", "", "the steps so far"),

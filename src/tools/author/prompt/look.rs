@@ -18,7 +18,7 @@ use crate::witness::script;
 use crate::witness::verdict::{Refusal, Run};
 
 const WIDTH: usize = 110;
-/// Of several runs, so many are shown.
+/// At most this many runs are shown.
 const MOST_SHOWN: usize = 4;
 const MOST_COMPARED: usize = 64;
 
@@ -101,7 +101,7 @@ impl Session<'_> {
             .map(|(line, number)| format!("step {number}: {}\n", printable(line)))
             .collect();
         let (after, starts) = (&runs.arrivals[0].state, before.runs.states());
-        // Of several runs, that which is nearest is taken to be the one that led here.
+        // With several runs, the closest earlier state is taken to be the predecessor.
         let changed = starts
             .iter()
             .take(MOST_COMPARED)

@@ -38,12 +38,12 @@ pub struct Session<'a> {
     here: Here,
     /// The text and the offset before each addition.
     history: Vec<(Arc<SourceFile>, usize)>,
-    /// The script as it came, and as it was last saved.
+    /// The script as it was opened, and as it was last saved.
     original: Arc<SourceFile>,
     saved: Arc<SourceFile>,
 }
 
-/// What it takes to find the runs at a place.
+/// What is needed to compute the runs at a place.
 struct Stage<'a> {
     checker: &'a Checker,
     cache: SeekCache,
@@ -60,7 +60,7 @@ struct Here {
 }
 
 impl<'a> Session<'a> {
-    /// With what there is to say of the place.
+    /// Also returns the text to print about the place.
     pub fn open(checker: &'a Checker, document: Document, opening: Opening) -> Result<(Self, String)> {
         let Opening { variant, branch, at, destination } = opening;
         let (stage, original) =
@@ -83,7 +83,7 @@ impl<'a> Session<'a> {
         self.script().text != self.saved.text
     }
 
-    /// A mere visit to a step inside a macro or an included file leaves the script as it was.
+    /// Moving to a step inside a macro or an included file does not change the script.
     fn script(&self) -> Arc<SourceFile> {
         Arc::clone(if self.history.is_empty() { &self.original } else { &self.here.file })
     }

@@ -12,7 +12,7 @@ use super::trials::Shrinker;
 use crate::witness::engine::Move;
 use crate::witness::stepper::Frontier;
 
-/// Of the ways from one place that look good to the first variant, so many are judged in full.
+/// Of the paths from one state that suit the first variant, at most this many are checked on all variants.
 const MOST_JUDGED: usize = 24;
 /// The most steps that one detour skips, unless it goes to the very end.
 const LONGEST_STRETCH: usize = 64;

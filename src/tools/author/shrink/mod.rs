@@ -1,7 +1,7 @@
 //! A shorter script that shows all that the longer one did.
 
 mod detours;
-mod substance;
+mod guarantees;
 mod trials;
 
 use std::path::PathBuf;
@@ -23,7 +23,7 @@ use crate::witness::seek;
 /// How hard to try.
 #[derive(Clone, Copy)]
 pub struct ShrinkOptions {
-    /// The states to look at around each step, for a shorter way by other steps.
+    /// How many states to search around each step for a shorter path.
     pub states: usize,
     pub budget: Duration,
 }
@@ -71,7 +71,7 @@ pub fn shrink(checker: &Checker, original: Arc<SourceFile>, options: ShrinkOptio
     }
     shrunk.inlined = filled.inlined;
     let limits = &checker.load_options.limits;
-    // Taking in an included file changes no unit, so the draft stays true of the script.
+    // Inlining an included file changes no unit, so the draft still matches the script.
     loop {
         let (units, owners) = (units(&witness), Owners::of(&witness.script));
         let draft = without_empty_scenes(&draft, &units);
@@ -150,7 +150,7 @@ fn routes(witness: &Witness, units: &[Unit], draft: &[ScriptLine]) -> Result<Vec
     Ok(routes)
 }
 
-/// Leaves out each scene that has lost all that it had.
+/// Removes each scene whose steps were all removed.
 fn without_empty_scenes(draft: &[ScriptLine], units: &[Unit]) -> Vec<ScriptLine> {
     let is_scene = |unit: usize| matches!(units[unit].items[0].kind, ItemKind::Scene(_));
     let is_emptied = |position: usize| {

@@ -1,4 +1,4 @@
-//! Trying drafts without some steps. A quick look at the first variant sorts out most before any is judged in full.
+//! Trying drafts with fewer steps. A quick replay on the first variant rejects most before they are fully checked.
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -9,9 +9,9 @@ use eval::At;
 use rustc_hash::FxHashMap;
 use system::interrupt;
 
-use super::substance::{Substance, is_about_its_end};
+use super::guarantees::{Guarantees, is_about_its_end};
 use super::{ScriptLine, ShrinkOptions, Unit, routes, units};
-use crate::tools::author::dry_run::{DryRun, Rehearsed};
+use crate::tools::author::dry_run::{DryRun, DryRunResult};
 use crate::witness::check::Progress;
 use crate::witness::plan::{Outcome, Route, Witness};
 use crate::witness::stepper::{Frontier, Stepper};
@@ -24,11 +24,11 @@ pub struct Shrinker<'a> {
     pub(super) units: Vec<Unit>,
     pub(super) draft: Vec<ScriptLine>,
     pub(super) options: ShrinkOptions,
-    /// On the first variant, and blind to its checks.
+    /// It steps the first variant, and does not evaluate its checks.
     pub(super) stepper: Stepper,
     dry_run: DryRun<'a>,
-    /// Of each run of the script as it came.
-    substance: Vec<Substance>,
+    /// One for each run of the original script.
+    guarantees: Vec<Guarantees>,
     /// One for each route of the draft.
     pub(super) tracks: Vec<Track>,
     started: Instant,
@@ -60,7 +60,7 @@ impl<'a> Shrinker<'a> {
         let mut shrinker = Self {
             draft: (0..units.len()).map(|unit| ScriptLine { unit, step: None }).collect(),
             stepper: Stepper::new(&witness.variants, 0)?.without_checks(),
-            substance: Vec::new(),
+            guarantees: Vec::new(),
             tracks: Vec::new(),
             started: Instant::now(),
             witness,
@@ -69,12 +69,12 @@ impl<'a> Shrinker<'a> {
             dry_run,
             progress,
         };
-        shrinker.substance = shrinker.substance_of(&rehearsed)?;
+        shrinker.guarantees = shrinker.substance_of(&rehearsed)?;
         shrinker.lay_tracks(&witness.routes, &rehearsed)?;
         Ok(shrinker)
     }
 
-    /// Whether it came to an end within the budget.
+    /// Returns whether it finished within the budget.
     pub fn run(&mut self) -> Result<bool> {
         let mut size = self.removable().len().next_power_of_two();
         while size > 0 {
@@ -96,7 +96,7 @@ impl<'a> Shrinker<'a> {
     }
 
     pub fn has_finding(&self) -> bool {
-        self.substance.iter().any(|substance| substance.ends().is_none())
+        self.guarantees.iter().any(|guarantees| guarantees.ends().is_none())
     }
 
     pub fn into_draft(self) -> Vec<ScriptLine> {
@@ -116,7 +116,7 @@ impl<'a> Shrinker<'a> {
         (0..self.draft.len()).filter(|&position| self.is_removable(position)).collect()
     }
 
-    /// From the end, so that what goes is what nothing else needs.
+    /// It works from the end, so that no later step needs the steps that are removed.
     fn drop_blocks(&mut self, size: usize) -> Result<bool> {
         let (removable, mut has_shrunk) = (self.removable(), false);
         for block in removable.rchunks(size) {
@@ -180,14 +180,14 @@ impl<'a> Shrinker<'a> {
         self.try_draft(kept.map(|(_, entry)| entry.clone()).collect())
     }
 
-    /// Takes the draft if it passes and shows no less. One that cannot be evaluated is just no good.
+    /// Accepts the draft if it passes and shows no less. A draft that cannot be evaluated is rejected.
     pub(super) fn try_draft(&mut self, draft: Vec<ScriptLine>) -> Result<bool> {
         let routes = routes(self.witness, &self.units, &draft)?;
         let passing = self.dry_run.run(&routes).ok().filter(|rehearsed| rehearsed.failures.is_empty());
-        let substance = passing.as_ref().and_then(|rehearsed| self.substance_of(rehearsed).ok());
+        let guarantees = passing.as_ref().and_then(|rehearsed| self.substance_of(rehearsed).ok());
         interrupt::check()?;
         let shows_all =
-            substance.is_some_and(|own| own.iter().zip(&self.substance).all(|(own, first)| own.covers(first)));
+            guarantees.is_some_and(|own| own.iter().zip(&self.guarantees).all(|(own, first)| own.covers(first)));
         let Some(rehearsed) = passing.filter(|_| shows_all) else { return Ok(false) };
         self.draft = draft;
         self.lay_tracks(&routes, &rehearsed)?;
@@ -214,7 +214,7 @@ impl<'a> Shrinker<'a> {
 
     fn ends_alike(&mut self, route: usize, runs: &Frontier) -> bool {
         let (variant, states) = (self.stepper.variant(), runs.states());
-        let ends = self.substance[route * self.witness.variants.len()].ends().filter(|ends| !ends.is_empty());
+        let ends = self.guarantees[route * self.witness.variants.len()].ends().filter(|ends| !ends.is_empty());
         let mut broken = self.tracks[route].violated.iter().filter_map(|&check| variant.checks[check].always.as_ref());
         let engine = &mut self.stepper.engine;
         ends.is_none_or(|ends| states.iter().any(|state| ends.contains(state)))
@@ -230,17 +230,17 @@ impl<'a> Shrinker<'a> {
         after.ok().filter(|after| !after.arrivals.is_empty())
     }
 
-    fn substance_of(&mut self, rehearsed: &Rehearsed) -> Result<Vec<Substance>> {
+    fn substance_of(&mut self, rehearsed: &DryRunResult) -> Result<Vec<Guarantees>> {
         let mut all = Vec::new();
         for (route, runs) in self.witness.routes.iter().zip(rehearsed.runs.chunks(self.witness.variants.len())) {
             for (run, engine) in runs.iter().zip(&mut self.dry_run.players) {
-                all.push(Substance::of(run, engine, is_about_its_end(route, runs))?);
+                all.push(Guarantees::of(run, engine, is_about_its_end(route, runs))?);
             }
         }
         Ok(all)
     }
 
-    fn lay_tracks(&mut self, routes: &[Route], rehearsed: &Rehearsed) -> Result<()> {
+    fn lay_tracks(&mut self, routes: &[Route], rehearsed: &DryRunResult) -> Result<()> {
         self.tracks.clear();
         let start = self.stepper.start()?;
         for (number, (route, run)) in

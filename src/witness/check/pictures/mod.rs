@@ -15,7 +15,7 @@ use crate::witness::plan::{Code, Outcome, Variant};
 use crate::witness::script::Binder;
 use crate::witness::verdict::{Arrow, Cell, Moment, Row, Run, Sketch, Verdict};
 
-/// A run that draws nothing tries the picture on about so many of its states.
+/// A command that draws nothing still evaluates the picture on about this many states, to find its errors.
 const STATES_TRIED: usize = 16;
 
 /// For each run, one for each moment of its story.
@@ -31,10 +31,10 @@ pub(super) fn resolve(variant: &Variant) -> Result<()> {
 
 /// Draws the last state and a few others, which finds most of the mistakes that show only in a state.
 pub(super) fn try_out(run: &mut Run) -> Result<()> {
-    let Some(mut artist) = Artist::new(&run.plan.variant).transpose() else { return Ok(()) };
+    let Some(mut evaluator) = PictureEvaluator::new(&run.plan.variant).transpose() else { return Ok(()) };
     let moments = run.story.moments.iter().enumerate().rev().step_by(run.story.moments.len() / STATES_TRIED + 1);
     let tried = moments.rev().try_for_each(|(number, moment)| {
-        artist.as_mut().map_err(|error| error.clone())?.draw(number, moment).map(|sketch| run.last_sketch = sketch)
+        evaluator.as_mut().map_err(|error| error.clone())?.draw(number, moment).map(|sketch| run.last_sketch = sketch)
     });
     // With `--engine tlc`, the spec may be one that the embedded engine cannot run.
     tried.or_else(|error| if error.kind() == ErrorKind::BadInput { Err(error) } else { Ok(()) })
@@ -43,19 +43,24 @@ pub(super) fn try_out(run: &mut Run) -> Result<()> {
 /// Draws any state of a run's variant, as the script declares or else as is inferred from that run.
 pub struct Sketcher<'a> {
     variant: &'a Variant,
-    artist: Option<Artist<'a>>,
+    evaluator: Option<PictureEvaluator<'a>>,
     variables: Vec<usize>,
 }
 
 impl<'a> Sketcher<'a> {
     pub fn new(run: &'a Run) -> Result<Self> {
         let variant = &run.plan.variant;
-        Ok(Self { variant, artist: Artist::new(variant)?, variables: inferred::variables(variant, &run.story.moments) })
+        Ok(Self {
+            variant,
+            evaluator: PictureEvaluator::new(variant)?,
+            variables: inferred::variables(variant, &run.story.moments),
+        })
     }
 
     /// `number` is that of its step.
     pub fn draw(&mut self, number: usize, moment: &Moment) -> Result<Sketch> {
-        let mut sketch = self.artist.as_mut().map_or(Ok(Sketch::default()), |artist| artist.draw(number, moment))?;
+        let mut sketch =
+            self.evaluator.as_mut().map_or(Ok(Sketch::default()), |evaluator| evaluator.draw(number, moment))?;
         if self.variant.picture.is_none() {
             sketch.rows = inferred::rows(self.variant, &self.variables, &moment.state);
         }
@@ -126,7 +131,7 @@ fn loops<'a, T>(
     each.collect()
 }
 
-struct Artist<'a> {
+struct PictureEvaluator<'a> {
     variant: &'a Variant,
     evaluator: Evaluator,
     loops: Vec<Loop<'a, Formula>>,
@@ -134,7 +139,7 @@ struct Artist<'a> {
 
 type Part<'a> = Option<(&'a Span, Value)>;
 
-impl<'a> Artist<'a> {
+impl<'a> PictureEvaluator<'a> {
     /// Nothing where the script declares nothing to draw.
     fn new(variant: &'a Variant) -> Result<Option<Self>> {
         if variant.picture.is_none() && variant.arrows.is_empty() {
@@ -159,7 +164,7 @@ impl<'a> Artist<'a> {
                 }
                 Ok(())
             });
-            // A state that breaks a type invariant may not be drawable, and its violation is the greater news.
+            // A state that breaks a type invariant may not be drawable, and the violation matters more.
             if let (Err(error), true) = (drawn, moment.broken.is_empty()) {
                 let when = format!("drawing step {number} of `{}`", self.variant.name);
                 return Err(error.label(&self.loops[position].binder.names[0], when));

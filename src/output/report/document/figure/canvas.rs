@@ -54,7 +54,7 @@ impl Sizes {
     }
 }
 
-/// Widths that all panels share, so that the eye can compare them.
+/// All panels have the same column widths, so that they are easy to compare.
 #[derive(Clone, Copy)]
 pub struct Measures {
     name: usize,
@@ -139,7 +139,7 @@ impl<'a> Canvas<'a> {
         let mut top = top + heading + 2 * PADDING;
         let (all_rows, arrows) = (&panel.sketch.rows, &panel.sketch.arrows);
         let rows = &all_rows[..all_rows.len().min(MOST_ROWS)];
-        // Of long logs, the end is where things happen.
+        // A long log is cut at its start, since its last entries are the ones that change.
         let skipped = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0).saturating_sub(measures.columns);
         if panel.is_grid && measures.columns + skipped > 1 {
             for column in 0..measures.columns {

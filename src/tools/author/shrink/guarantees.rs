@@ -12,7 +12,7 @@ use crate::witness::verdict::Run;
 
 /// Of one run.
 #[derive(Default)]
-pub struct Substance {
+pub struct Guarantees {
     /// The assertions that it gets to.
     reached: FxHashSet<StatementId>,
     /// Each step that it cannot take, with what refuses it.
@@ -25,32 +25,32 @@ pub struct Substance {
     ends: Option<FxHashSet<State>>,
 }
 
-/// Whether nothing but the states at its end says what a route is for. The runs are its own.
+/// Whether the route's only purpose is to reach its final states. `runs` are the route's.
 pub fn is_about_its_end(route: &Route, runs: &[Run]) -> bool {
     route.items.iter().any(crate::tools::author::dry_run::is_search)
         || runs.iter().all(|run| run.ending.outcome == Outcome::Holds)
 }
 
-impl Substance {
+impl Guarantees {
     pub fn of(run: &Run, engine: &mut VariantEngine, keeps_ends: bool) -> Result<Self> {
-        let (plan, mut substance) = (&run.plan, Self::default());
+        let (plan, mut guarantees) = (&run.plan, Self::default());
         let mut states_at = vec![Vec::new(); plan.points.len()];
         run.graph.iter().for_each(|(_, visit, _)| states_at[visit.point].push(&visit.state));
         for (point, states) in plan.points.iter().zip(&states_at).filter(|(_, states)| !states.is_empty()) {
             for mark in point.marks.iter().filter(|mark| !matches!(mark.kind, MarkKind::Scene(_))) {
-                substance.reached.insert(mark.place.id);
+                guarantees.reached.insert(mark.place.id);
                 if let MarkKind::Cannot(step, _) = &mark.kind {
-                    substance.add_refusal(engine, step, states)?;
+                    guarantees.add_refusal(engine, step, states)?;
                 }
             }
         }
         if let Some(step) = run.blocked_step() {
             let states: Vec<&State> = run.ending.nodes.iter().map(|&node| &run.graph.visit(node).state).collect();
-            substance.add_refusal(engine, step, &states)?;
+            guarantees.add_refusal(engine, step, &states)?;
         }
         if let (Outcome::Unfair, Some(loop_start)) = (run.ending.outcome, run.story.loop_start) {
             let unfairness = engine.lasso_reasons(&run.story.states(), loop_start)?.unfairness;
-            substance.unmet_fairness = unfairness.map(|reason| crate::witness::stepper::cause(&reason).span.written());
+            guarantees.unmet_fairness = unfairness.map(|reason| crate::witness::stepper::cause(&reason).span.written());
         }
         let kept =
             plan.variant.checks.iter().enumerate().filter(|(position, _)| !run.ending.violated.contains(position));
@@ -60,10 +60,10 @@ impl Substance {
             for (_, visit, _) in run.graph.iter().filter(|(.., node)| !node.facts.broken.contains(&position)) {
                 vacuity.observe(&mut engine.evaluator, At::state(&visit.state));
             }
-            substance.untested.extend(vacuity.unmet().into_iter().map(|unmet| unmet.span));
+            guarantees.untested.extend(vacuity.unmet().into_iter().map(|unmet| unmet.span));
         }
-        substance.ends = keeps_ends.then(|| states_at[plan.last()].iter().copied().cloned().collect());
-        Ok(substance)
+        guarantees.ends = keeps_ends.then(|| states_at[plan.last()].iter().copied().cloned().collect());
+        Ok(guarantees)
     }
 
     pub fn covers(&self, other: &Self) -> bool {
