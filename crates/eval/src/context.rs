@@ -233,7 +233,8 @@ impl<'a> Context<'a> {
         parent: Option<&Env>,
         then: impl FnOnce(&Env) -> Result<T>,
     ) -> Result<T> {
-        let (one, two, three, four, many): ([Slot; 1], [Slot; 2], [Slot; 3], [Slot; 4], Vec<Slot>);
+        let (one, two, three, four);
+        let many: Vec<Slot>;
         let slots: &[Slot] = match nodes {
             [] => &[],
             [a] => {

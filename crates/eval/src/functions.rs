@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::{Error, Result};
+use base::Result;
 use smallvec::SmallVec;
 use value::{CowValue, Form, Function, Kind, Value, ValueBuilder};
 

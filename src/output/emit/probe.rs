@@ -61,6 +61,6 @@ impl Trace {
             "fired": each_watch(true),
         });
         let module = blocks.render("probe.tla", &data)?;
-        Model::new(name, module, (&variant, &variant.bindings), &[("INIT", vec![init]), ("NEXT", vec![next])])
+        Model::new(name, module, (variant, &variant.bindings), &[("INIT", vec![init]), ("NEXT", vec![next])])
     }
 }

@@ -33,7 +33,7 @@ pub fn with_scenes(mut lines: Vec<String>, trace: &[State], run: &Run) -> Result
     for (&end, first) in ends.iter().zip(std::iter::once(0).chain(ends.iter().map(|end| end + 1))) {
         let changed = variables.iter().copied().chain(0..names.len()).find(|&variable| changes(end, variable));
         let title = changed.map_or_else(String::new, |variable| {
-            title(&names[variable].to_string(), &trace[end].values()[variable], &trace[end + 1].values()[variable])
+            title(&names[variable], &trace[end].values()[variable], &trace[end + 1].values()[variable])
         });
         lines[first] = format!("\nscene {}\n{}", quoted_text(&title), lines[first]);
     }

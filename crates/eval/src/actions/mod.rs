@@ -85,7 +85,7 @@ impl Evaluator {
     ) -> Result<()> {
         let ranks = vec![0; actions.alternatives.len()];
         let selection = Selection { ranks: &ranks, shuffle: None, is_reversed: false, may_bind: &|_, _| true };
-        let mut found = |found: Found| if visit(&found.calls(), found.state).is_break() { 0 } else { u32::MAX };
+        let mut found = |found: Found| if visit(found.calls(), found.state).is_break() { 0 } else { u32::MAX };
         self.run(at, |context, env| Traversal::run(context, env, actions, selection, true, &mut found))
     }
 

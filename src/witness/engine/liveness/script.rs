@@ -1,5 +1,7 @@
 //! The behaviours that take a script's steps, and then those of its `forever` again and again.
 
+use std::collections::hash_map::Entry;
+
 use ::search::liveness::{Formula, Graph, Letter, satisfying_path};
 use base::{Error, Result};
 use indexmap::{IndexMap, IndexSet};
@@ -106,10 +108,10 @@ impl VariantEngine {
             let (visit, mut edges) = (runs.visit(node), Vec::new());
             for &target in targets {
                 let to = behaviours.copies[target as usize].0;
-                if !letters.contains_key(&(node, to)) {
+                if let Entry::Vacant(letter) = letters.entry((node, to)) {
                     // Going back to the start of the loop is no step of the spec.
                     let next = (visit.point != plan.last()).then(|| &runs.visit(to).state);
-                    letters.insert((node, to), formulas.letter(&mut self.evaluator, visit.steps, &visit.state, next)?);
+                    letter.insert(formulas.letter(&mut self.evaluator, visit.steps, &visit.state, next)?);
                 }
                 edges.push((target, letters[&(node, to)].clone()));
             }
