@@ -198,3 +198,24 @@ fn random_logs_get_the_verdict_of_a_plain_enumeration() {
         assert_eq!(result["lines"], fitting + usize::from(result["outcome"] == "violates"), "{result}");
     }
 }
+
+#[test]
+fn a_trace_specs_rejection_names_the_record_and_both_values() {
+    let spec = r#"---- MODULE T ----
+EXTENDS Integers, Sequences, Json, TLC
+Log == ndJsonDeserialize("log")
+VARIABLES l, sum
+Init == l = 1 /\ sum = 0
+Matches(k) == Log[l].kind = "add" /\ k > 0 /\ k < 3 /\ k = Log[l].by
+Next == l <= Len(Log) /\ l' = l + 1 /\ \E k \in 1..2 : Matches(k) /\ sum' = sum + k /\ sum' = Log[l].sum
+Accepted == TLCGet("stats").diameter = Len(Log) + 1
+====
+"#;
+    let line = |sum: i32| format!("{{\"kind\": \"add\", \"by\": 2, \"sum\": {sum}}}\n\n");
+    let config = "INIT Init NEXT Next POSTCONDITION Accepted CHECK_DEADLOCK FALSE";
+    let folder = Folder::with(&[("T.tla", spec), ("T.cfg", config), ("log", &[2, 4, 6].map(line).concat())]);
+    folder.run(0, "check T.tla --engine embedded");
+    // The record that does not fit equals one that does.
+    folder.write("log", &[2, 4, 4].map(line).concat());
+    assert_says(&folder.run(1, "check T.tla --engine embedded"), &["log:5:", "sum' = 6", "Log[l].sum = 4"]);
+}

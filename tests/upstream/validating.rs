@@ -58,6 +58,6 @@ fn the_etcd_trace_spec_names_the_record_that_it_rejects() {
     let (tla, folder) = (upstream("etcd").join("tla"), tempfile::tempdir().unwrap());
     let (spec, log) = (tla.join("Traceetcdraft.tla"), tla.join("example.ndjson"));
     check(0, &spec, &log);
-    let said = check(1, &spec, &corrupted(&log, folder.path(), 4000, r#""term":2,"#, r#""term":77,"#));
-    assert_says(&said, &["bad.ndjson:4000:", "currentTerm[i] = 2", "logline.event.state.term = 77"]);
+    let said = check(1, &spec, &corrupted(&log, folder.path(), 915, r#""term":2,"#, r#""term":77,"#));
+    assert_says(&said, &["bad.ndjson:915:", "currentTerm[i] = 2", "logline.event.state.term = 77"]);
 }
