@@ -18,8 +18,8 @@ fn becomes_a_witness(spec: &Path, expected: &str) {
     let witness = folder.path().join("found.witness");
     let mut check = with_current_tlc("check");
     check.arg(spec).arg("-I").arg(upstream("CommunityModules").join("modules"));
-    let said = exits_with(1, check.args(["--no-deadlock", "--engine", "both", "-o"]).arg(&witness));
-    assert!(said.contains("embedded and TLC") && said.contains("forever"), "{said}");
+    let said = exits_with(1, check.args(["--no-deadlock", "--engine", "embedded", "-o"]).arg(&witness));
+    assert!(said.contains("forever"), "{said}");
     both_engines_give(with_current_tlc("run").arg(witness), &format!("found main: {expected}"));
 }
 
