@@ -189,7 +189,7 @@ fn every_other_public_spec_shows_its_known_bug() {
     ];
     let folders = in_repository("examples").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let others = folders.filter(|folder| {
-        folder.is_dir() && !folder.ends_with("ewd998") && !folder.ends_with("ccf") && !folder.ends_with("raft")
+        folder.is_dir() && !["ccf", "etcd", "ewd998", "raft"].iter().any(|own| folder.ends_with(own))
     });
     both_engines_give(
         with_sources(&["run"], &sources).args(others),

@@ -35,10 +35,20 @@ fn seek_elects_an_etcd_leader_where_breadth_first_search_gives_out() {
     let model = in_repository("examples/etcd/model.part");
     let text = format!("include {:?}\nseek state[s1] = Leader within 30\nexpect state[s1] = Leader\n", model.display());
     std::fs::write(&script, text).unwrap();
+    run_on_etcd(&script);
+}
+
+#[test]
+fn the_etcd_witness_has_two_leaders() {
+    let said = run_on_etcd(&in_repository("examples/etcd/split-brain.witness"));
+    assert!(said.contains("violates  48    MoreThanOneLeaderInv"), "{said}");
+}
+
+fn run_on_etcd(script: &Path) -> String {
     let mut run = tlawitness();
-    run.arg("run");
+    run.arg("run").arg(script).args(["--engine", "embedded"]);
     for name in ["etcd", "CommunityModules"] {
         run.arg("--source").arg(format!("{name}={}", upstream(name).display()));
     }
-    exits_with(0, run.arg(script).args(["--engine", "embedded"]));
+    exits_with(0, &mut run)
 }
