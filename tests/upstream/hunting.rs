@@ -7,7 +7,7 @@ use crate::support::{exits_with, in_repository, tlawitness, upstream};
 
 fn hunt(subject: &Path, states: u64) -> Command {
     let mut command = tlawitness();
-    command.arg("hunt").arg(subject).args(["--workers", "2", "--states", &states.to_string()]);
+    command.arg("hunt").arg(subject).args(["--workers", "1", "--states", &states.to_string()]);
     command.arg("--tlc").arg(upstream("RaftFix").join("lib/tla2tools.jar"));
     for name in ["RaftFix", "CommunityModules", "BookKeeper"] {
         command.arg("--source").arg(format!("{name}={}", upstream(name).display()));
