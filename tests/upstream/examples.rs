@@ -188,9 +188,8 @@ fn every_other_public_spec_shows_its_known_bug() {
         "TlaSpecs",
     ];
     let folders = in_repository("examples").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let others = folders.filter(|folder| {
-        folder.is_dir() && !["ccf", "etcd", "ewd998", "raft"].iter().any(|own| folder.ends_with(own))
-    });
+    let others = folders
+        .filter(|folder| folder.is_dir() && !["ccf", "etcd", "ewd998", "raft"].iter().any(|own| folder.ends_with(own)));
     both_engines_give(
         with_sources(&["run"], &sources).args(others),
         "cancelled-waiter original: violates SomeoneWillWake at 5
