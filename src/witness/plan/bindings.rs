@@ -117,7 +117,8 @@ pub(super) fn suggest_values(error: Error) -> Error {
     if !is_in_script || is_applied || error.message() != format!("unknown name `{}`", span.text()) {
         return error;
     }
-    let hint = error.hint().map_or(String::new(), |hint| format!("{hint}\n"));
+    let hint =
+        error.hint().filter(|hint| !hint.starts_with("a name must")).map_or(String::new(), |hint| format!("{hint}\n"));
     let help = format!("{hint}if it is a model value, declare it with `values {}`", span.text());
     error.help(help)
 }

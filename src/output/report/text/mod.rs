@@ -24,6 +24,7 @@ const WIDTH: usize = 100;
 const MOST_DIFFERENCE_LINES: usize = 24;
 const MOST_REASON_LINES: usize = 40;
 const MOST_ENABLED: usize = 24;
+const ENABLED: &str = "  enabled here:";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
@@ -203,7 +204,9 @@ fn problems(verdict: &Verdict, detail: Detail) -> String {
         }
         // Variants often fail alike.
         let explanation = explanation(run, detail);
-        if explained.insert(explanation.split_once(':').map(|(_, why)| why.to_owned())) {
+        if explained
+            .insert(explanation.split_once(':').and_then(|(_, why)| why.split(ENABLED).next()).map(str::to_owned))
+        {
             text += &explanation;
         }
     }
@@ -267,7 +270,7 @@ fn explanation(run: &Run, detail: Detail) -> String {
                     super::table::cut(step, if detail == Detail::Full { usize::MAX } else { WIDTH - 8 })
                 )
             });
-            text += &format!("  enabled here:\n{}", at_most(MOST_ENABLED, lines.collect(), detail));
+            text += &format!("{ENABLED}\n{}", at_most(MOST_ENABLED, lines.collect(), detail));
         }
     }
     text

@@ -17,11 +17,11 @@ pub fn find(file: &Arc<SourceFile>) -> Option<Span> {
     static START: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?:\A|(?m:^)\w*[Tt]race\w* *==)\s*<<").expect("the pattern is well formed"));
     let (start, mut depth) = (START.find(&file.text)?.end() - "<<".len(), 0);
-    let last = tokens(&file.text, start).find(|token| {
+    let last = tokens(&file.text[start..], 0).find(|token| {
         depth += i32::from(token.text == "<<") - i32::from(token.text == ">>");
         depth == 0
     });
-    Some(file.span(start..last.map_or(file.text.len(), |last| last.start + last.text.len())))
+    Some(file.span(start..last.map_or(file.text.len(), |last| start + last.start + last.text.len())))
 }
 
 pub fn read(sequence: &Span, limits: &Limits) -> Result<Trace> {
