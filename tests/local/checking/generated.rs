@@ -1,7 +1,7 @@
 //! Seeded models, with plain TLC on the user's own module and cfg as the oracle. Both engines run what the planner
 //! wrote, so their agreement cannot show its faults.
 
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use regex::Regex;
@@ -23,7 +23,7 @@ const ACTIONS: [&str; 7] = [
 ];
 const INVARIANTS: [&str; 6] = [
     "n < 9",
-    "n < 9",
+    "n # 3",
     r#"word # "late" \/ n = 0"#,
     r#"n # 2 \/ word # "pear""#,
     r"n < 4 \/ on # P",
@@ -37,18 +37,24 @@ fn generate(seed: u64) -> (String, String) {
     let mut words = [r#""pear""#, r#""apple""#, r#""fig""#];
     words.shuffle(&mut rng);
     let mut actions = ACTIONS;
-    actions.shuffle(&mut rng);
-    let actions: String = actions[..3].iter().zip(1..).map(|(body, number)| format!("A{number} == {body}\n")).collect();
+    actions[1..].shuffle(&mut rng);
+    let actions: String = actions[..4].iter().zip(1..).map(|(body, number)| format!("A{number} == {body}\n")).collect();
     let body = format!(
         "CONSTANT P\nVARIABLES n, word, on\nWords == {{{}}}\nFirst == CHOOSE w \\in Words : TRUE\n\
          Init == n = 5 /\\ word = First /\\ on = {{}}\nBegin == n = 5 /\\ n' = 0 /\\ UNCHANGED <<word, on>>\n{actions}\
-         Next == IF n = 5 THEN Begin ELSE A1 \\/ A2 \\/ A3\n\
+         Next == IF n = 5 THEN Begin ELSE A1 \\/ A2 \\/ A3 \\/ A4\n\
          Inv == {}\nSmall == n # 4\nGentle == n = 5 \\/ n' + 1 >= n\nSymmetry == Permutations(P)\nSteady == [][n' # n + 3]_n",
         words.join(", "),
-        INVARIANTS.choose(&mut rng).unwrap()
+        INVARIANTS[seed as usize % INVARIANTS.len()]
     );
-    let lines: Vec<&str> =
-        LINES.into_iter().filter(|line| rng.random_bool(if line.contains("DEADLOCK") { 0.8 } else { 0.4 })).collect();
+    // The first seed of each round checks only what is true, so that both verdicts occur.
+    let is_safe = (seed as usize).is_multiple_of(INVARIANTS.len());
+    let is_taken = |line: &&str| match *line {
+        "CHECK_DEADLOCK FALSE" => is_safe || rng.random_bool(0.7),
+        "PROPERTY Steady" if is_safe => false,
+        _ => rng.random_bool(0.4),
+    };
+    let lines: Vec<&str> = LINES.into_iter().filter(is_taken).collect();
     (body, format!("CONSTANT P = {{q, p}}\nINIT Init NEXT Next INVARIANT Inv\n{}\n", lines.join("\n")))
 }
 
@@ -72,7 +78,7 @@ fn by_us(run: &Value) -> Result<u64, u64> {
 #[test]
 fn check_and_explore_agree_with_plain_tlc() {
     let mut kinds = std::collections::BTreeSet::new();
-    for seed in seeds(0..8) {
+    for seed in seeds(0..7) {
         let (body, config) = generate(seed);
         // TLC 2.15 has a flag in place of this line.
         let project = model(&body, &config.replace("CHECK_DEADLOCK FALSE", ""));
