@@ -26,6 +26,10 @@ fn every_story_ends_as_its_readme_says() {
          figure8 own_term/d: holds at 27
          figure8 counting/e: holds at 23
          figure8 own_term/e: holds at 23
+         lesson counting/d: violates CommittedSurvives at 27
+         lesson own_term/d: holds at 27
+         lesson counting/e: holds at 23
+         lesson own_term/e: holds at 23
          drift no_margin: violates OneServer at 2
          drift guarded: holds at 2
          late-commit no_check: violates NoLateCommit at 5

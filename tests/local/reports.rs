@@ -101,7 +101,10 @@ fn every_format_is_repeatable_and_says_what_was_not_checked() {
     for format in FORMATS {
         let text = report(CCF, format);
         assert_eq!(text, report(in_repository(CCF), format), "{format}");
-        assert_has(&text, &["passes", "embedded", "confirmed", "LeaderCompletenessInv", "from Init"]);
+        assert_has(
+            &text.replace("<br/>", " "),
+            &["passes", "embedded", "confirmed", "LeaderCompletenessInv", "from Init"],
+        );
     }
 }
 

@@ -194,10 +194,10 @@ fn watch_runs_again_when_a_spec_or_include_is_saved() {
 fn every_command_has_an_example_and_reaches_shells_and_man() {
     let project = Project::toy();
     let help = printed(&project, "--help", 0);
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let names = listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
+    let listed = help.lines().take_while(|line| *line != "Examples:");
+    let names = listed.filter(|line| line.starts_with("  ")).filter_map(|line| line.split_whitespace().next());
     let (completions, page) = (printed(&project, "completions bash", 0), printed(&project, "man", 0));
-    let names: Vec<&str> = names.filter(|name| *name != "help").collect();
+    let names: Vec<&str> = names.collect();
     assert!(names.len() > 10);
     for name in names {
         assert!(printed(&project, &format!("{name} --help"), 0).contains(&format!("  tlawitness {name}")), "{name}");

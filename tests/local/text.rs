@@ -55,9 +55,9 @@ fn files_as_people_save_them_give_the_same_result() {
         let witness = Project::toy().with("Toy.tla", spec).with("M.cfg", cfg).passes(&script, "violates Small 2");
         assert_eq!(witness["runs"][0]["kept"][0], "Typed");
     }
-    let utf16: Vec<u8> = "\u{feff}spec Toy".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let said = exits_with(2, &mut Project::toy().with("w.witness", utf16).command("run w.witness"));
-    assert!(said.contains("save the file as UTF-8"), "{said}");
+    let utf16: Vec<u8> = format!("\u{feff}{}", toy(LISTS)).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let said = exits_with(0, &mut Project::toy().with("w.witness", utf16).command("run w.witness"));
+    assert!(said.contains("violates Small at step 2"), "{said}");
 }
 
 #[cfg(unix)]
