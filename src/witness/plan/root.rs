@@ -72,6 +72,12 @@ pub fn build(module: &Name, line: &Span, declared: &Declared, config: &Config, n
     }
     let mut seen = IndexSet::new();
     values.retain(|(name, _)| is_new(name) && is_identifier(name) && seen.insert(name.clone()));
+    // TLC ignores `s1 = 1` where the spec has no `s1`, so it must not bind the constant that we declare for that model value.
+    for binding in
+        bindings.iter_mut().filter(|binding| seen.contains(&binding.name.name) && matches!(binding.to, Bound::Value(_)))
+    {
+        *binding = model_value(binding.name.name.clone(), binding.name.span.clone());
+    }
     if !values.is_empty() {
         let list = values.iter().map(|(name, span)| code![name].written_at(span));
         blocks.push(code!["CONSTANTS ", Code::joined(list, ", ")]);

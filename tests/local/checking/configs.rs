@@ -44,6 +44,18 @@ fn a_specification_that_is_false_is_an_error() {
     assert!(exits_with(2, &mut project.command("check M.tla")).contains("allows no behaviour"));
 }
 
+#[test]
+fn a_model_value_is_not_confused_with_a_constant_of_its_name() {
+    let body = "CONSTANT P\nVARIABLE on\nInit == on = {}\nStart(p) == on' = on \\cup {p}\nNext == \\E p \\in P : Start(p)\nInv == on # P";
+    let config = "CONSTANTS s1 = 1 P = {s1} INIT Init NEXT Next INVARIANT Inv";
+    let lines = |argument: &str| script(&format!("Start({argument})\nthen violates Inv"));
+    model(body, config).passes(&lines("s1"), "violates Inv 1");
+
+    let project = model(&format!("CONSTANT s1\n{body}"), config);
+    project.refuses(&lines("s1"), "write `s1_value` for the model value");
+    project.passes(&lines("s1_value"), "violates Inv 1");
+}
+
 const HIDDEN: &str = "VARIABLES shown, hidden, feed\nInit == shown = 0 /\\ hidden = 0 /\\ feed = 0\n\
     Next == shown' = 1 - shown /\\ hidden' = feed /\\ feed' = (feed + 1) % 5\nView == shown\nTrue == shown < 2";
 
