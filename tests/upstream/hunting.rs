@@ -41,7 +41,7 @@ fn seek_elects_an_etcd_leader_where_breadth_first_search_gives_out() {
 #[test]
 fn the_etcd_witness_has_two_leaders() {
     let said = run_on_etcd(&in_repository("examples/etcd/split-brain.witness"));
-    assert!(said.contains("violates  48    MoreThanOneLeaderInv"), "{said}");
+    assert!(said.contains("violates MoreThanOneLeaderInv at step 48"), "{said}");
 }
 
 fn run_on_etcd(script: &Path) -> String {

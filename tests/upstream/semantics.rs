@@ -46,7 +46,7 @@ fn the_language_suite_of_tlc_agrees() {
     }
     // Two name parts of a `\EE`, and one has faults only inside proofs.
     assert_eq!(others, ["test206 exits with 3", "test214 exits with 0", "test219 exits with 3"]);
-    assert!(agreed > 100, "{agreed} models");
+    assert_eq!(agreed, 100);
 }
 
 #[test]

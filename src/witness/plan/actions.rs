@@ -87,8 +87,14 @@ impl Variant {
         let children: Vec<usize> = below(Some(number)).collect();
         let are_whole = children.iter().all(|&child| sites[child].whole);
         let binds_more = |&child: &usize| sites[child].path.as_ref().map(Vec::len) > site.path.as_ref().map(Vec::len);
+        // As in `Next == \E i \in Node : Step(i)`, where every step would have the same name.
+        let is_all_of_next = || {
+            let mut upwards = std::iter::successors(Some(site), |site| site.parent.map(|up| &sites[up]));
+            upwards.all(|site| below(site.parent).count() == 1)
+        };
         match children[..] {
             [] => false,
+            _ if site.arity > 0 && are_whole && children.len() > 1 && is_all_of_next() => true,
             _ if site.arity > 0 => are_whole && children.iter().all(|&child| self.is_pluscal_label(&sites[child])),
             _ if site.parent.is_none() && site.action == self.next.code.text() => true,
             [child] => self.is_group(child) || are_whole && binds_more(&child) && sites[child].arity > 0,

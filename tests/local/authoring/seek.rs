@@ -40,6 +40,18 @@ fn names_steps_whose_arguments_are_functions_or_whose_action_is_a_keyword() {
 }
 
 #[test]
+fn an_action_that_is_all_of_next_gives_way_to_its_cases() {
+    for (next, expected) in [("\\E i \\in 1..2 : Move(i)", "Up(2)"), ("Reset \\/ \\E i \\in 1..2 : Move(i)", "Move(2)")]
+    {
+        let desk = Desk::new("spec Moves\n", "seek x = 2 within 1\nexpect x = 2\n");
+        let spec = "---- MODULE Moves ----\nEXTENDS Integers\nVARIABLE x\nInit == x = 0\nReset == x # 0 /\\ x' = 0\n\
+            Up(i) == x' = x + i\nDown(i) == x > i /\\ x' = x - i\nMove(i) == Up(i) \\/ Down(i)\n";
+        desk.write("Moves.tla", &format!("{spec}Next == {next}\n====\n"));
+        assert_eq!(desk.taken(SCRIPT), [expected]);
+    }
+}
+
+#[test]
 fn says_why_there_is_no_path_and_writes_nothing() {
     for (status, steps, parts) in [
         (1, "seek count = 4 within 1\n", &["a.witness:5", "no path within 1 step", "raise `within`"][..]),
