@@ -158,13 +158,16 @@ impl TlcOrder {
                 first.values().iter().zip(second.values()).find_map(|(first, second)| step(first, second))
             }
             (View::Function(first), View::Function(second)) if first.len() == second.len() => {
-                let own = self.positions(first);
-                let same_domain = first.listed_domain() == second.listed_domain();
-                let others = if same_domain { own.clone() } else { self.positions(second) };
-                own.into_iter().zip(others).find_map(|(at, other)| match same_domain {
-                    true => step(&first.values()[at], &second.values()[other]),
-                    false => step(&first.key(at), &second.key(other)),
-                })
+                match first.keys().filter(|_| first.listed_domain() == second.listed_domain()) {
+                    Some(keys) => {
+                        let entries = keys.iter().zip(first.values().iter().zip(second.values()));
+                        let differing = entries.filter(|(_, (first, second))| first != second);
+                        let earliest = differing.min_by(|(one, _), (other, _)| self.order(one, other));
+                        earliest.and_then(|(_, (first, second))| step(first, second))
+                    }
+                    None => (self.positions(first).into_iter().zip(self.positions(second)))
+                        .find_map(|(at, other)| step(&first.key(at), &second.key(other))),
+                }
             }
             _ => {
                 let comparison = left.compare(right);

@@ -57,6 +57,7 @@ const RULES: &[(char, &[&str])] = &[
             "«AR».count",
             "BagCardinality(SetToBag(«AS») (-) SetToBag(«AS»))",
             "CopiesIn(«A», SetToBag(«AS») (+) SetToBag(«AS»))",
+            "BagCardinality((SetToBag(«AS») (+) SetToBag(«AS»)) (-) SetToBag(«AS»))",
         ],
     ),
     (

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use base::Result;
+use smallvec::SmallVec;
 use value::Value;
 
 use super::{Call, Native, integer};
@@ -20,8 +21,8 @@ pub fn find(name: &str) -> Option<Native> {
         "BagIn" => |call| Ok(Value::bool(copies(call)?.as_int() > Some(0))),
         "CopiesIn" => copies,
         "BagCardinality" => |call| integer(sum(call, [(&call.value(0)?, 1)])?.values().sum()),
-        "\\oplus" => |call| bag(call, sum(call, [(&call.value(0)?, 1), (&call.value(1)?, 1)])?),
-        "\\ominus" => |call| bag(call, sum(call, [(&call.value(0)?, 1), (&call.value(1)?, -1)])?),
+        "\\oplus" => |call| merged(call, 1),
+        "\\ominus" => |call| merged(call, -1),
         "BagUnion" => |call| bag(call, sum(call, call.set(0)?.iter().map(|bag| (bag, 1)))?),
         "\\sqsubseteq" => |call| {
             let excess = sum(call, [(&call.value(0)?, 1), (&call.value(1)?, -1)])?;
@@ -38,13 +39,49 @@ fn copies(call: &Call) -> Result<Value> {
     Ok(call.function(1)?.view().get(&member).cloned().unwrap_or(Value::int(0)))
 }
 
+/// The first bag, with the second so many times. A step seldom changes more than a few members of a bag.
+fn merged(call: &Call, times: i64) -> Result<Value> {
+    let (first, second) = (call.held(0)?, call.held(1)?);
+    let (own, other) = (entries(call, &first)?, entries(call, &second)?);
+    let mut counts: SmallVec<[(Value, i64); 16]> = own.collect::<Result<_>>()?;
+    let mut is_domain_kept = true;
+    for entry in other {
+        let (member, count) = entry?;
+        match counts.binary_search_by(|(known, _)| known.cmp(&member)) {
+            Ok(at) => counts[at].1 += times * count,
+            Err(at) if times * count > 0 => {
+                // The comparison refuses a member that is unlike the others.
+                for (neighbour, _) in &counts[at.saturating_sub(1)..counts.len().min(at + 1)] {
+                    call.equal(neighbour, &member)?;
+                }
+                counts.insert(at, (member, times * count));
+                is_domain_kept = false;
+            }
+            Err(_) => {}
+        }
+    }
+    is_domain_kept &= counts.iter().all(|(_, count)| *count > 0);
+    counts.retain(|(_, count)| *count > 0);
+    call.check_size(counts.len() as u64)?;
+    let values = counts.iter().map(|(_, count)| integer(*count)).collect::<Result<SmallVec<[Value; 16]>>>()?;
+    let kept = first.as_function().and_then(|bag| bag.listed_domain()).filter(|_| is_domain_kept).cloned();
+    let domain = kept.unwrap_or_else(|| Value::sorted_set(counts.drain(..).map(|(member, _)| member)));
+    Ok(Value::function_on(&domain, values))
+}
+
+fn entries(call: &Call, bag: &Value) -> Result<impl Iterator<Item = Result<(Value, i64)>>> {
+    let wrong = || call.wrong("a bag", bag);
+    let entries = bag.as_function().ok_or_else(wrong)?.entries();
+    Ok(entries.map(move |(member, count)| Ok((member, i64::from(count.as_int().ok_or_else(wrong)?)))))
+}
+
 /// The counts of the bags, each taken so many times.
 fn sum<'v>(call: &Call, bags: impl IntoIterator<Item = (&'v Value, i64)>) -> Result<Counts> {
     let mut counts = Counts::new();
     for (bag, times) in bags {
-        for (member, count) in bag.as_function().ok_or_else(|| call.wrong("a bag", bag))?.entries() {
-            let count = count.as_int().ok_or_else(|| call.wrong("a bag", bag))?;
-            *counts.entry(member).or_default() += times * i64::from(count);
+        for entry in entries(call, bag)? {
+            let (member, count) = entry?;
+            *counts.entry(member).or_default() += times * count;
         }
     }
     Ok(counts)
