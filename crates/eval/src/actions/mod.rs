@@ -4,6 +4,7 @@
 //! way down that tree ends in one *alternative*. Following all of them gives the successors that the relation gives, in
 //! the same order. Following only some saves building the others.
 
+mod guards;
 #[cfg(test)]
 mod tests;
 mod traversal;

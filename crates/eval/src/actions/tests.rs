@@ -65,3 +65,38 @@ fn labelled_successors_are_the_plain_ones_and_a_selection_takes_some() {
     evaluator.each_selected_successor(&actions, At::state(&start), selection, &mut visit).unwrap();
     assert_eq!(taken, [(0, vec![Value::int(1), Value::int(3)])]);
 }
+
+#[test]
+fn testing_guards_before_a_loop_loses_no_successor() {
+    const GUARDED: &str = r"---- MODULE M ----
+EXTENDS Integers
+VARIABLES x, y
+Send(i, j) == x = i /\ y # j /\ x' = j /\ y' = i
+Swapped(i, j) == Send(j, i)
+Next == \/ \E i, j \in 0..2 : Send(i, j)
+        \/ \E i \in 0..2 : \E j \in 0..2 : y > 0 /\ Swapped(i, j)
+        \/ \E i \in 0..2 : LET k == i IN k = x /\ x' = 3 /\ y' = k
+        \/ \E i \in 0..2 : (\E k \in {y} : k = i) /\ x' = 4 /\ y' = i
+        \/ \E i \in 0..2 : [<<0>> EXCEPT ![1] = @ + i] = <<x>> /\ x' = 5 /\ y' = i
+        \/ \E i \in 0..2 : i < x /\ 2 \div x = 1 /\ x' = 6 /\ y' = i
+        \/ \E <<i, j>> \in {<<0, 1>>, <<2, 2>>} : y = j /\ x' = 7 /\ y' = i
+====";
+    let spec = Loader::new(system::host(), Limits::DEFAULT).load(SourceFile::new("M.tla", GUARDED), &[]).unwrap();
+    let config = Config::parse(&SourceFile::new("M.cfg", ""), &Limits::DEFAULT).unwrap();
+    let model = Model::new(spec.clone(), &config.bindings, Limits::DEFAULT).unwrap();
+    let expr = spec.expression(&SourceFile::new("test", "Next").whole()).unwrap();
+    let (next, sites) = (model.compile(&expr).unwrap(), spec.call_sites(&expr, &config.bindings));
+    let (actions, mut evaluator) = (Actions::new(&next, &sites), Evaluator::new(&model));
+    let ranks = vec![0; actions.alternatives().len()];
+    for (x, y) in (0..3).flat_map(|x| (0..3).map(move |y| (x, y))) {
+        let start = State::new(vec![Value::int(x), Value::int(y)]);
+        let selection = Selection { ranks: &ranks, shuffle: None, is_reversed: false, may_bind: &|_, _| true };
+        let mut selected = Vec::new();
+        let mut visit = |_, _: &[Value], state| {
+            selected.push(state);
+            u32::MAX
+        };
+        evaluator.each_selected_successor(&actions, At::state(&start), selection, &mut visit).unwrap();
+        assert_eq!(selected, evaluator.successors(&next, At::state(&start)).unwrap(), "from {x}, {y}");
+    }
+}

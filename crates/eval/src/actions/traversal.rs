@@ -12,7 +12,7 @@ use crate::act::{SuccessorGenerator, Then};
 use crate::binders::Members;
 use crate::context::{Context, Side};
 use crate::env::Env;
-use crate::node::{Binder, Node, Op};
+use crate::node::{Node, Op, Quantified};
 
 /// Each is prime and larger than any set that is listed, so stepping by it visits every member once.
 const STRIDES: [u64; 8] = [1000003, 1000033, 1299709, 1500007, 1700021, 2000003, 2750159, 3000017];
@@ -98,8 +98,7 @@ impl Traversal<'_> {
                 for binder in &over.binders {
                     sets.push(generator.context.members(&binder.set, env)?);
                 }
-                let body = |inner: &Env| self.enter(&children[0], &over.body, inner, then);
-                self.bind(self.rank(branch), &over.binders, &sets, env, &body)
+                self.bind(self.rank(branch), (branch, over), &sets, env, then)
             }
             Op::If(parts) => {
                 let taken = usize::from(!generator.context.truth(&parts[0], env)?);
@@ -140,16 +139,21 @@ impl Traversal<'_> {
         then()
     }
 
+    /// `sets` are those of the names that are still to be bound.
     fn bind(
         &self,
         rank: u32,
-        binders: &[Binder],
+        (branch, over): (&Branch, &Quantified),
         sets: &[Members],
         env: &Env,
-        body: &dyn Fn(&Env) -> Result<bool>,
+        then: Then,
     ) -> Result<bool> {
-        let (Some(binder), Some(set)) = (binders.first(), sets.first()) else { return body(env) };
-        let (size, outside) = (set.size(), self.bound.borrow().len());
+        let Some(set) = sets.first() else { return self.enter(&branch.children[0], &over.body, env, then) };
+        let (size, outside, at) = (set.size(), self.bound.borrow().len(), over.binders.len() - sets.len());
+        let guards = branch.guards[at].as_ref().filter(|_| size > 1 && !self.keeps_calls);
+        if guards.is_some_and(|guards| guards.rule_out(self.generator.context, sets.len(), &over.body, env)) {
+            return Ok(false);
+        }
         let (mut position, stride) = self.order(size);
         for _ in 0..size {
             if rank >= self.limit.get() {
@@ -161,8 +165,8 @@ impl Traversal<'_> {
             position -= if position >= size { size } else { 0 };
             if (self.selection.may_bind)(outside, &member) {
                 self.bound.borrow_mut().push(member.clone());
-                let rest = |inner: &Env| self.bind(rank, &binders[1..], &sets[1..], inner, body);
-                let stopped = Context::bind(binder, &member, env, rest);
+                let rest = |inner: &Env| self.bind(rank, (branch, over), &sets[1..], inner, then);
+                let stopped = Context::bind(&over.binders[at], &member, env, rest);
                 self.bound.borrow_mut().pop();
                 if stopped? {
                     return Ok(true);

@@ -6,6 +6,7 @@ use base::Span;
 use tla::CallSite;
 
 use super::Alternative;
+use super::guards::Guards;
 use crate::node::{NEXT, Node, Op};
 
 /// Unfolding definitions can take exponential time. Past these, a formula is taken as one alternative.
@@ -24,6 +25,8 @@ pub struct Branch {
     pub sites: Vec<(usize, usize)>,
     /// Whether a disjunction, a condition or an `\E` lies at or below it.
     pub chooses: bool,
+    /// Of an `\E`, those that can be tested before each of its names is bound.
+    pub guards: Vec<Option<Guards>>,
 }
 
 #[derive(Clone, Copy)]
@@ -92,7 +95,11 @@ impl Grower<'_> {
         }
         let chooses = children.len() > 1
             || children.iter().any(|child| child.chooses || matches!(node.op, Op::Exists(_) | Op::Case(..)));
-        Branch { alternatives: first..self.alternatives.len(), children, conjunct, sites, chooses }
+        let guards = match &node.op {
+            Op::Exists(over) => (0..over.binders.len()).map(|bound| Guards::before_binder(over, bound)).collect(),
+            _ => Vec::new(),
+        };
+        Branch { alternatives: first..self.alternatives.len(), children, conjunct, sites, chooses, guards }
     }
 
     fn choices<'n>(&mut self, nodes: impl Iterator<Item = &'n Node>, position: Position<'n>) -> Vec<Branch> {
