@@ -36,7 +36,11 @@ pub struct Context<'a> {
     pub changed: u64,
     /// The values of state-level definitions, by address.
     pub definitions: RefCell<SmallVec<[(usize, Value); 4]>>,
+    /// Where state-level functions have been applied, by address.
+    pub points: OnceCell<Box<StatePoints>>,
 }
+
+type StatePoints = RefCell<FxHashMap<(usize, Value), Value>>;
 
 #[derive(Clone, Copy)]
 pub enum Side<'a> {
@@ -128,6 +132,7 @@ impl<'a> Context<'a> {
             stops_at_first: false,
             is_primed: false,
             definitions: RefCell::default(),
+            points: OnceCell::new(),
         }
     }
 

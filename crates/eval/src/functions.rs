@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use base::Result;
 use smallvec::SmallVec;
+use tla::Level;
 use value::{CowValue, Form, Function, Kind, Value, ValueBuilder};
 
 use super::context::{Context, shown};
@@ -11,8 +12,10 @@ use super::env::{Env, Slot, Thunk};
 use super::node::{Binder, Node, Op, Quantified, Shape, Update};
 use super::unbuilt::{self, inapplicable};
 
-/// The points of constant functions that one evaluator remembers.
+/// The points that one evaluator remembers of constant functions, and of the functions of one state.
 const POINTS_KEPT: usize = 1 << 18;
+/// The table of a state's points grows by at least this much, since each state starts with an empty one.
+const STATE_POINTS_AT_ONCE: usize = 32;
 
 impl Context<'_> {
     #[inline(never)]
@@ -118,12 +121,36 @@ impl Context<'_> {
                 points.insert(place, (Arc::clone(constant), value.clone()));
                 Ok(value)
             }
-            (_, Some((thunk, scope))) if matches!(thunk.node.op, Op::Local(_)) => {
+            (Op::Call(procedure, _), _) if self.is_fixed_by_state(function) => {
+                let place = (Arc::as_ptr(procedure).addr(), key.clone());
+                let points = self.points.get_or_init(Box::default);
+                if let Some(known) = points.borrow().get(&place) {
+                    return Ok(known.clone());
+                }
+                let value = self.unfolded_point(function, env, key, node)?;
+                let mut points = points.borrow_mut();
+                if points.len() < POINTS_KEPT {
+                    points.reserve(STATE_POINTS_AT_ONCE);
+                    points.insert(place, value.clone());
+                }
+                Ok(value)
+            }
+            (_, Some((thunk, scope)))
+                if matches!(thunk.node.op, Op::Local(_)) || self.is_fixed_by_state(thunk.node) =>
+            {
                 self.check_stack(node).and_then(|()| self.point(thunk.node, scope, key, node))
             }
             (_, Some((thunk, scope))) => self.remembered_point(thunk, scope, key, node),
             _ => self.unfolded_point(function, env, key, node),
         }
+    }
+
+    /// Whether this names a definition that has one value in the current state.
+    fn is_fixed_by_state(&self, function: &Node) -> bool {
+        matches!(&function.op, Op::Call(_, arguments) if arguments.is_empty())
+            && function.facts.level == Level::State
+            && !function.facts.has_effects()
+            && !self.state.is_empty()
     }
 
     #[inline(never)]

@@ -168,8 +168,12 @@ impl Context<'_> {
         let Some(members) = base.as_set() else { return self.restrict_unlisted(base, right, inside, env) };
         if let Some(unwanted) = right.only_member().filter(|_| !inside) {
             self.count_work(2 + members.len() / 2);
-            let found =
-                self.model.search(members, &*self.eval(unwanted, env)?).map_err(|error| error.at(&right.span))?;
+            let unwanted = self.eval(unwanted, env)?;
+            // A recursion over a set mostly takes out the member that `CHOOSE` gave.
+            let found = match members.first() {
+                Some(first) if *first == *unwanted => Ok(0),
+                _ => self.model.search(members, &unwanted).map_err(|error| error.at(&right.span))?,
+            };
             let Ok(at) = found else { return Ok(base) };
             return Ok(
                 Value::sorted_set((0..members.len() - 1).map(|to| members[to + usize::from(to >= at)].clone())).into()

@@ -10,6 +10,8 @@ Both(A, B) == A /\ B
 Keep(v) == UNCHANGED v
 Sum == x + y
 After(e) == <<e, e'>>
+Shifted[n \in Nat] == n + x
+At1(f) == f[1]
 Up == x' = x + 1 /\ y' = y
 Fail(n) == n[1]";
 
@@ -37,6 +39,7 @@ fn successors() {
         (x = 0 => x' = 3) /\ (x = 1 => y' = 3) /\ CASE x = 0 -> y' = 4 [] TRUE -> y' = 9  ~>  <<3, 4>>
         Up /\ Sum' = Sum + 1 /\ After(Sum) = <<5, 6>>  ~>  <<1, 5>>
         x' \in 0..1 /\ y' \in 4..5 /\ UNCHANGED Sum  ~>  <<0, 5>> <<1, 4>>
+        x' \in 1..2 /\ y' = <<Shifted[1], Shifted[1]', At1(Shifted), At1(Shifted)'>>  ~>  <<1, <<1, 2, 1, 2>>>> <<2, <<1, 3, 1, 3>>>>
         [Up]_vars  ~>  <<1, 5>> <<0, 5>>
         <<x' \in 0..1 /\ y' = y>>_vars  ~>  <<1, 5>>
         x' = 7 /\ y' = <<ENABLED (x' = 8), ENABLED (Up /\ x' = 8)>>  ~>  <<7, <<TRUE, FALSE>>>>
@@ -62,6 +65,7 @@ fn initial_states() {
         x \in 1..2 /\ Is(y, x + 1)  ~>  <<1, 2>> <<2, 3>>
         x \in 1..2 /\ y \in 1..2 /\ Sum = 3  ~>  <<1, 2>> <<2, 1>>
         LET twice == 2 * x IN x \in 1..2 /\ y = twice  ~>  <<1, 2>> <<2, 4>>
+        x \in 1..2 /\ y = At1(Shifted)  ~>  <<1, 2>> <<2, 3>>
         y = x /\ x = 1  !>  `x` is read before it has a value
         x \in Nat /\ y = 1  !>  infinite set
         ",
