@@ -6,7 +6,9 @@
 //! result.
 
 mod archive;
+mod census;
 mod features;
+mod manner;
 mod path;
 mod portfolio;
 mod processes;
