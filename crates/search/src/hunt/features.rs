@@ -1,7 +1,7 @@
 //! Coarse descriptions of a state, which do not depend on how its processes are named.
 //!
 //! A *column* is a variable, or one field of it. A *feature* is a column at some level of detail, the pattern of an
-//! invariant, the rarest fact, or the last alternative taken. It has a hash for each process if it is a function of them, and otherwise
+//! invariant, or the last alternative taken. It has a hash for each process if it is a function of them, and otherwise
 //! one for all.
 
 use smallvec::SmallVec;
@@ -29,8 +29,6 @@ pub const DETAILS: usize = 4;
 
 pub struct Column {
     pub variable: usize,
-    /// Whether it is a function of the processes, or a scalar.
-    pub is_local: bool,
     /// A field of the variable.
     outer: Option<Value>,
     /// A field of what each process has there.
@@ -46,9 +44,9 @@ pub struct Features<'a> {
     pub invariants: Vec<Vec<usize>>,
     /// For each feature, a hash for each process and then the shared one.
     hashes: Vec<u64>,
-    /// For each feature, the processes whose hashes have changed since this was cleared.
+    /// For each feature, the processes whose hashes differ from those of the state before.
     pub changes: Vec<u32>,
-    /// For each feature, whether a projection looks at it. Of the others, only shapes are kept up to date.
+    /// For each feature, whether a projection looks at it. The others are not kept up to date.
     is_used: Vec<bool>,
     /// Hashes of collections, by their fingerprint, owner and detail.
     remembered: Vec<(u64, u64)>,
@@ -66,19 +64,17 @@ impl<'a> Features<'a> {
         let mut columns = Vec::new();
         for (variable, value) in start.values().iter().enumerate() {
             for outer in fields(value) {
-                let value = field(value, outer.as_ref());
-                let parts = processes.spread(value);
-                let inners = parts.map_or(vec![None], |parts| fields(&parts[0]));
+                let inners =
+                    processes.spread(field(value, outer.as_ref())).map_or(vec![None], |parts| fields(&parts[0]));
                 columns.extend(inners.into_iter().map(|inner| Column {
                     variable,
-                    is_local: parts.is_some() || value.is_scalar(),
                     outer: outer.clone(),
                     inner,
                     value: None,
                 }));
             }
         }
-        let count = columns.len() * DETAILS + invariants.len() + 2;
+        let count = columns.len() * DETAILS + invariants.len() + 1;
         let (hashes, remembered) = (vec![0; count * (processes.members.len() + 1)], vec![(0, 0); REMEMBERED_HASHES]);
         Self {
             processes,
@@ -96,26 +92,12 @@ impl<'a> Features<'a> {
         column * DETAILS + detail
     }
 
-    pub fn shape_of(&self, column: usize) -> usize {
-        self.of_column(column, Detail::Shape as usize)
-    }
-
     pub fn of_invariant(&self, invariant: usize) -> usize {
         self.columns.len() * DETAILS + invariant
     }
 
     pub fn of_alternative(&self) -> usize {
         self.changes.len() - 1
-    }
-
-    pub fn of_rarest_fact(&self) -> usize {
-        self.changes.len() - 2
-    }
-
-    /// A hash of the shapes of all columns.
-    pub fn outline(&self) -> u64 {
-        let hashes = (0..self.columns.len()).flat_map(|column| self.hashes(self.shape_of(column)).iter().zip(0..));
-        hashes.fold(0, |sum, (hash, owner)| sum.wrapping_add(hash.rotate_left(3 * owner)))
     }
 
     pub fn keep_only(&mut self, features: impl Iterator<Item = usize>) {
@@ -132,6 +114,7 @@ impl<'a> Features<'a> {
     }
 
     pub fn describe(&mut self, state: &State) {
+        self.changes.fill(0);
         for position in 0..self.columns.len() {
             let column = &mut self.columns[position];
             let value = field(&state.values()[column.variable], column.outer.as_ref());
@@ -142,7 +125,7 @@ impl<'a> Features<'a> {
                     [Detail::Order, Detail::Shape, Detail::Content, Detail::Full].into_iter().enumerate()
                 {
                     let feature = self.of_column(position, level);
-                    if self.is_used[feature] || detail == Detail::Shape {
+                    if self.is_used[feature] {
                         self.describe_column(feature, value, inner.as_ref(), detail);
                     }
                 }

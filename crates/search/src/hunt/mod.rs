@@ -6,9 +6,7 @@
 //! result.
 
 mod archive;
-mod census;
 mod features;
-mod manner;
 mod path;
 mod portfolio;
 mod processes;

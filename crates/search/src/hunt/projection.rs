@@ -14,7 +14,6 @@ const WITH_ALTERNATIVE: f32 = 0.15;
 const OF_INVARIANT: f32 = 0.6;
 const OF_INVARIANT_FEATURES: f32 = 3.5;
 const BESIDE_INVARIANT: usize = 3;
-const FIXED_PATTERNS: usize = 8;
 
 /// How many processes a cell describes.
 #[derive(Clone, Copy, Debug)]
@@ -26,22 +25,12 @@ enum Scope {
     All,
 }
 
-#[derive(Clone)]
 pub struct Projection {
     pub features: SmallVec<[usize; 8]>,
     scope: Scope,
 }
 
 impl Projection {
-    /// Those that every archive has. They are small, so a rare cell in one of them says much.
-    pub fn fixed(features: &Features) -> Vec<Self> {
-        let (alternative, fact) = (features.of_alternative(), features.of_rarest_fact());
-        let patterns =
-            (0..features.invariants.len().min(FIXED_PATTERNS)).map(|at| vec![fact, features.of_invariant(at)]);
-        let chosen = [vec![alternative], vec![fact], vec![fact, alternative]].into_iter().chain(patterns);
-        chosen.map(|features| Self { features: features.into(), scope: Scope::All }).collect()
-    }
-
     /// `odds` has the chance of each feature to be kept once it is drawn.
     pub fn random(features: &Features, odds: &[f32], random: &mut Random) -> Self {
         let (columns, mut chosen) = (&features.columns, SmallVec::<[usize; 8]>::new());

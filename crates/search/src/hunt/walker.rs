@@ -6,10 +6,8 @@ use base::{Error, ErrorKind, Result};
 use rustc_hash::FxHashSet;
 use value::{State, Value, mix};
 
-use super::archive::{Archive, Entry, Novelty};
-use super::census::Census;
+use super::archive::{Archive, Entry};
 use super::features::Features;
-use super::manner::{CLOSE, Manner, WIDE};
 use super::path::Path;
 use super::processes::Processes;
 use super::random::Random;
@@ -19,9 +17,11 @@ use crate::task::Search;
 
 /// The size of the table in which the nearness of each invariant is remembered.
 const REMEMBERED: usize = 1 << 14;
-/// So many successors in a row that are refused, or lie outside the constraints, end a walk.
+/// So many successors in a row outside the constraints end a walk.
 const MOST_REFUSALS: usize = 8;
 const FROM_A_START: f32 = 0.02;
+/// The share of the walks that keep most preferences of the walk that found their first state.
+const INHERITING: f32 = 0.5;
 /// The share of the walks that start some steps before their cell.
 const BACKING_UP: f32 = 0.1;
 /// The chance that a walk changes some preferences after a step.
@@ -31,12 +31,6 @@ const AFTER_SURPRISE: usize = 12;
 const WALK_FROM_A_START: usize = 100;
 const SHORTEST_WALK: usize = 8;
 const WALK_DOUBLINGS: usize = 4;
-/// A cautious walk may refuse a step that makes a fact more than so many times as common.
-const TOLERATED_LOSS: f32 = 4.5;
-/// The greatest exponent by which it turns the excess into a chance.
-const MOST_CAUTION: f32 = 6.0;
-/// What remains of the weight of an alternative, for the rest of a walk, after it was refused.
-const AFTER_REFUSAL: f32 = 1e-3;
 /// Stands for any greater distance, so that an invariant that cannot be broken does not hide the others.
 const FARTHEST: f64 = 100.0;
 
@@ -47,17 +41,12 @@ pub struct Walker<'a> {
     random: Random,
     features: Features<'a>,
     pub archive: Archive,
-    census: Census,
-    /// How many more states the close walks have generated than the wide ones.
-    close_lead: i64,
     pub usage: Vec<Usage>,
     remembered: Vec<(u64, Nearness)>,
     /// For each invariant, the least distance to breaking it and the shortest run that came so near.
     pub nearest: Vec<Option<(f64, Path)>>,
-    /// The fingerprints of the states of the current walk, and their outlines.
+    /// The fingerprints of the states of the current walk.
     visited: FxHashSet<u64>,
-    /// For each alternative, the factor on its weight in the current walk.
-    factors: Vec<f32>,
     ranks: Vec<u32>,
     pub generated: u64,
     pub walks: u64,
@@ -84,9 +73,6 @@ impl<'a> Walker<'a> {
             search,
             deepest_allowed,
             archive: Archive::new(&mut features, &mut random),
-            census: Census::new(&features),
-            close_lead: 0,
-            factors: vec![1.0; system.alternatives()],
             random,
             usage: vec![Usage::default(); system.alternatives()],
             remembered: vec![Default::default(); REMEMBERED],
@@ -109,27 +95,25 @@ impl<'a> Walker<'a> {
         let end = self.generated + states;
         while self.generated < end && !self.search.is_answered(&self.broken) {
             self.archive.renew(&mut self.features, &mut self.random);
-            let (manner, sign) = if self.close_lead < 0 { (&CLOSE, 1) } else { (&WIDE, -1) };
-            let (before, (path, swarm)) = (self.generated, self.choose_start(manner));
+            let (path, swarm) = self.choose_start();
             self.generated += 1;
             if path.depth() > 0 || system.admits(path.state(), 0, None)? {
-                match self.walk(system, path, Arc::new(swarm), manner) {
+                match self.walk(system, path, Arc::new(swarm)) {
                     Err(error) if error.kind() == ErrorKind::BadInput => {
                         self.failure = self.failure.take().or(self.current.take().map(|path| (error, path)));
                     }
                     walked => walked?,
                 }
             }
-            self.close_lead += sign * (self.generated - before) as i64;
         }
         Ok(())
     }
 
-    fn choose_start(&mut self, manner: &Manner) -> (Path, Swarm) {
+    fn choose_start(&mut self) -> (Path, Swarm) {
         let (random, processes, starts) =
             (&mut self.random, self.features.processes.members.len(), &self.search.starts);
-        let entry = if random.chance(FROM_A_START) { None } else { self.archive.choose(manner, &self.census, random) };
-        let swarm = match entry.filter(|_| random.chance(manner.inheriting)) {
+        let entry = if random.chance(FROM_A_START) { None } else { self.archive.choose(random) };
+        let swarm = match entry.filter(|_| random.chance(INHERITING)) {
             Some(entry) => entry.swarm.varied(&self.usage, processes, random),
             None => Swarm::random(&self.usage, processes, random),
         };
@@ -142,21 +126,11 @@ impl<'a> Walker<'a> {
         (path, swarm)
     }
 
-    fn walk(
-        &mut self,
-        system: &mut dyn TransitionSystem,
-        mut path: Path,
-        mut swarm: Arc<Swarm>,
-        manner: &Manner,
-    ) -> Result<()> {
+    fn walk(&mut self, system: &mut dyn TransitionSystem, mut path: Path, mut swarm: Arc<Swarm>) -> Result<()> {
         let length = SHORTEST_WALK << self.random.below(WALK_DOUBLINGS);
         let (mut left, mut refusals) = (if path.depth() == 0 { WALK_FROM_A_START } else { length }, 0);
-        let caution = if self.random.chance(manner.cautious) { MOST_CAUTION * self.random.fraction() } else { 0.0 };
-        let (mut dull_steps, mut repeats) = (0, 0usize);
         self.walks += 1;
         self.visited.clear();
-        self.factors.fill(1.0);
-        self.features.describe(path.state());
         self.arrive(system, &path, &swarm, None);
         while left > 0 && refusals < MOST_REFUSALS && path.depth() <= self.deepest_allowed {
             self.current = Some(path.clone());
@@ -172,40 +146,21 @@ impl<'a> Walker<'a> {
                 break;
             }
             self.current = Some(path.clone());
-            if !system.admits(next.state(), next.depth(), Some(path.state()))?
-                || !self.dares(alternative, &next, caution)
-            {
+            if system.admits(next.state(), next.depth(), Some(path.state()))? {
+                (path, refusals, left) = (next, 0, left - 1);
+                if self.arrive(system, &path, &swarm, Some(alternative)) {
+                    left = left.max(AFTER_SURPRISE);
+                }
+                if self.random.chance(NEW_PHASE) {
+                    swarm =
+                        Arc::new(swarm.varied(&self.usage, self.features.processes.members.len(), &mut self.random));
+                }
+            } else {
                 self.visited.insert(next.state().fingerprint());
                 refusals += 1;
-                continue;
-            }
-            (path, refusals, left) = (next, 0, left - 1);
-            match self.arrive(system, &path, &swarm, Some(alternative)) {
-                Novelty::Common => dull_steps += 1,
-                Novelty::Rare => dull_steps = 0,
-                Novelty::Surprise => (dull_steps, left) = (0, left.max(AFTER_SURPRISE)),
-            }
-            repeats =
-                if self.visited.insert(self.features.outline()) { repeats.saturating_sub(1) } else { repeats + 1 };
-            if dull_steps > manner.most_dull_steps || repeats > manner.most_repeats {
-                break;
-            }
-            if self.random.chance(NEW_PHASE) {
-                swarm = Arc::new(swarm.varied(&self.usage, self.features.processes.members.len(), &mut self.random));
             }
         }
         Ok(())
-    }
-
-    /// Describes the state, and decides whether the walk goes there although it may lose a rare fact.
-    fn dares(&mut self, alternative: usize, next: &Path, caution: f32) -> bool {
-        self.features.describe(next.state());
-        let dares =
-            caution == 0.0 || self.random.chance((TOLERATED_LOSS / self.census.loss(&self.features)).powf(caution));
-        if !dares {
-            self.factors[alternative] = (self.factors[alternative] * AFTER_REFUSAL).max(1e-9);
-        }
-        dares
     }
 
     fn check(&mut self, system: &mut dyn TransitionSystem, path: &Path, next: &Path) -> Result<()> {
@@ -217,18 +172,17 @@ impl<'a> Walker<'a> {
         checked
     }
 
-    /// At the state that was described last. `by` is the alternative taken, if this is not the start of a walk.
+    /// `by` is the alternative taken, if this is not the start of a walk. Gives whether the state is a surprise.
     fn arrive(
         &mut self,
         system: &mut dyn TransitionSystem,
         path: &Path,
         swarm: &Arc<Swarm>,
         by: Option<usize>,
-    ) -> Novelty {
+    ) -> bool {
         self.visited.insert(path.state().fingerprint());
         self.deepest = self.deepest.max(path.depth());
-        let rarest = self.census.count(&self.features);
-        self.features.set_shared(self.features.of_rarest_fact(), rarest.place.into());
+        self.features.describe(path.state());
         self.features.set_shared(self.features.of_alternative(), by.map_or(0, |alternative| alternative as u64));
         let mut distance = 0.0;
         for invariant in 0..self.nearest.len() {
@@ -240,11 +194,7 @@ impl<'a> Walker<'a> {
                 *nearest = Some((nearness.distance, path.clone()));
             }
         }
-        let added_parts = path.state().as_value().weight().saturating_sub(self.search.starts[0].as_value().weight());
-        let entry = Entry { path: path.clone(), swarm: swarm.clone(), distance, added_parts, rarest };
-        let novelty = self.archive.file(&entry, &self.features, by.is_none());
-        self.features.changes.fill(0);
-        novelty
+        self.archive.file(&Entry { path: path.clone(), swarm: swarm.clone(), distance }, &self.features, by.is_none())
     }
 
     fn nearness(&mut self, system: &mut dyn TransitionSystem, invariant: usize, path: &Path) -> Nearness {
@@ -264,11 +214,11 @@ impl<'a> Walker<'a> {
         path: &Path,
         swarm: &Swarm,
     ) -> Result<Option<(usize, State)>> {
-        let Self { random, ranks, visited, generated, usage, factors, .. } = self;
-        for (rank, weight) in ranks.iter_mut().zip(swarm.weights.iter().zip(&*factors).map(|(own, by)| own * by)) {
+        let Self { random, ranks, visited, generated, usage, .. } = self;
+        for (rank, weight) in ranks.iter_mut().zip(&swarm.weights) {
             // Positive numbers are ordered as their bits are.
             *rank =
-                if weight == 0.0 { u32::MAX } else { (random.fraction() / weight).to_bits().clamp(1, u32::MAX - 1) };
+                if *weight == 0.0 { u32::MAX } else { (random.fraction() / weight).to_bits().clamp(1, u32::MAX - 1) };
         }
         let processes = self.features.processes;
         let may_bind = |_, value: &Value| swarm.silent == 0 || processes.named_in(value) & swarm.silent == 0;
