@@ -100,7 +100,7 @@ fn frames_around(op: &Op, operand: &Node) -> usize {
     match op {
         Let(..) | Lambda(..) => 1,
         Exists(over) | Forall(over) | Choose(over) | Filter(over) | Map(over) | Function(over) => {
-            if std::ptr::eq(operand, &over.body) { over.binders.len() } else { 0 }
+            usize::from(std::ptr::eq(operand, &over.body)) * over.binders.len()
         }
         Except(_, updates) => usize::from(updates.iter().any(|update| std::ptr::eq(operand, &update.value))),
         _ => 0,
