@@ -14,6 +14,7 @@ mod projection;
 mod random;
 mod replay;
 mod report;
+mod shorten;
 mod shrink;
 mod swarm;
 mod walker;

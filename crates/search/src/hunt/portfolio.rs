@@ -6,9 +6,9 @@ use value::State;
 
 use super::processes::Processes;
 use super::random::Random;
-use super::replay::Replayer;
 use super::report::{Approach, HuntReport};
-use super::shrink::{Run, Shrinker, Target};
+use super::shorten::Shortener;
+use super::shrink::Target;
 use super::walker::Walker;
 use crate::breadth::Levels;
 use crate::system::Check;
@@ -24,9 +24,6 @@ const FALLBACK_WALKERS: usize = 2;
 const LARGEST_BATCH: u64 = 512;
 const LEAST_BREADTH_SHARE: f64 = 0.04;
 const MOST_BREADTH_SHARE: f64 = 0.9;
-/// Shrinking ends after trying this many steps in vain, times the square of the run's length.
-const PATIENCE: u64 = 100;
-const MOST_PATIENCE: u64 = 400_000;
 
 #[derive(Clone, Copy)]
 pub struct Settings {
@@ -93,6 +90,7 @@ impl<'a, 'w> Portfolio<'a, 'w> {
         self.workers.host.check_interrupt()?;
         self.update_report();
         let progress = if let Ok(Extent::Complete) = ended { self.progress } else { self.total_progress() };
+        let walked = self.walkers.first().filter(|_| !self.settings.is_fallback).map_or(0, |walker| walker.generated);
         (self.breadth, self.walkers) = (None, Vec::new());
         let extent = match ended {
             _ if self.is_answered() => Extent::Stopped,
@@ -105,7 +103,7 @@ impl<'a, 'w> Portfolio<'a, 'w> {
         }
         // A late find is to be as short as an early one.
         self.workers.lift_limits();
-        Ok(SearchResult { extent, progress, found: self.shrunk_findings()? })
+        Ok(SearchResult { extent, progress, found: self.shrunk_findings(walked)? })
     }
 
     fn rounds(&mut self) -> Result<Extent, Halt> {
@@ -154,8 +152,7 @@ impl<'a, 'w> Portfolio<'a, 'w> {
 
     fn walk(&mut self) -> Result<(), Halt> {
         if self.walkers.is_empty() {
-            let (worker, most_steps) = (self.workers.current(), self.workers.limits.max_steps);
-            let deepest = self.search.depth.map_or(most_steps, |depth| depth.min(most_steps));
+            let (worker, deepest) = (self.workers.current(), self.deepest());
             let walker = |stream| {
                 Walker::new(self.search, self.processes, worker.system, deepest, Random::new(self.settings.rng, stream))
             };
@@ -174,7 +171,8 @@ impl<'a, 'w> Portfolio<'a, 'w> {
         self.walkers.iter_mut().for_each(|walker| walker.broken.clone_from(&broken));
         let failure = self.walkers.iter().find_map(|walker| walker.failure.clone());
         if let Some((error, path)) = failure.filter(|_| self.report.lock().failure.is_none()) {
-            let (trace, target) = self.shrink(path.states(), Target::Failure(error.clone())).map_err(Halt::Failed)?;
+            let (trace, target) =
+                self.shortener().shrink(path.states(), Target::Failure(error.clone())).map_err(Halt::Failed)?;
             let mut report = self.report.lock();
             (report.failure, report.shrunk) =
                 (Some((if let Target::Failure(own) = target { own } else { error }, trace)), None);
@@ -249,13 +247,14 @@ impl<'a, 'w> Portfolio<'a, 'w> {
         report.nearest = (0..first.nearest.len()).map(nearest).collect();
     }
 
-    fn shrunk_findings(&mut self) -> Result<Vec<(Check, Vec<State>)>> {
+    /// `walked` is the number of states that one walker took to find them.
+    fn shrunk_findings(&mut self, walked: u64) -> Result<Vec<(Check, Vec<State>)>> {
         let mut found = std::mem::take(&mut self.found);
         found.sort_by_key(|found| (!found.is_shortest, found.trace.len(), found.check));
         let is_one_run = self.search.until.is_empty() && found.first().is_some_and(|first| !first.is_shortest);
         let mut shrunk = Vec::new();
         for Found { check, trace, is_shortest } in found {
-            let trace = if is_shortest { trace } else { self.shrink(trace, Target::Broken(check))?.0 };
+            let trace = if is_shortest { trace } else { self.shortener().shortest(trace, check, walked)? };
             if is_one_run {
                 return self.all_broken_by(check, trace);
             }
@@ -274,32 +273,14 @@ impl<'a, 'w> Portfolio<'a, 'w> {
         Ok(broken.into_iter().map(|check| (check, trace.clone())).collect())
     }
 
-    /// At a limit, it gives the shortest run so far.
-    fn shrink(&self, trace: Vec<State>, target: Target) -> Result<(Vec<State>, Target)> {
-        let steps = Replayer::new(self.workers.current().system, self.processes).label(&trace);
-        self.workers.host.check_interrupt()?;
-        let Ok(Some(steps)) = steps else { return Ok((trace, target)) };
-        let mut best = Run { start: trace[0].clone(), steps, target };
-        let streams = (0..self.streams()).map(|stream| Random::new(!self.settings.rng, stream));
-        let mut rivals: Vec<(Run, Random)> = streams.map(|random| (best.clone(), random)).collect();
-        let (least, mut in_vain) = (self.report.lock().checked_depth, 0);
-        loop {
-            let length = best.steps.len();
-            self.report.lock().shrunk = Some((trace.len() - 1, length));
-            self.workers.report(self.progress);
-            if length <= least || in_vain >= (PATIENCE * (length as u64).pow(2)).min(MOST_PATIENCE) {
-                return Ok((best.states(), best.target));
-            }
-            let outcomes = self.workers.map(rivals.iter_mut().collect(), |worker, (run, random)| {
-                Shrinker::new(self.search, worker.system, self.processes, random).improve(run, ROUND)
-            });
-            self.workers.host.check_interrupt()?;
-            in_vain += if outcomes.iter().all(Result::is_ok) { ROUND * rivals.len() as u64 } else { MOST_PATIENCE };
-            let shorter = rivals.iter().map(|(run, _)| run).filter(|run| run.steps.len() < length);
-            if let Some(shortest) = shorter.min_by_key(|run| run.steps.len()) {
-                (best, in_vain) = (shortest.clone(), 0);
-                rivals.iter_mut().for_each(|(run, _)| run.clone_from(&best));
-            }
-        }
+    fn shortener(&self) -> Shortener<'_, 'w> {
+        let Self { search, workers, processes, report, progress, .. } = *self;
+        let (rng, streams, deepest) = (self.settings.rng, self.streams(), self.deepest());
+        Shortener { search, workers, processes, report, progress, rng, streams, deepest }
+    }
+
+    fn deepest(&self) -> usize {
+        let most_steps = self.workers.limits.max_steps;
+        self.search.depth.map_or(most_steps, |depth| depth.min(most_steps))
     }
 }

@@ -1,4 +1,4 @@
-//! Shortens a run by local search: edits its steps at random, takes them again, and keeps what is no longer.
+//! Shortens a run by local search: edits its steps at random, takes them again, and keeps what still ends as it must.
 //!
 //! A step that is no longer enabled is skipped, so leaving out one step also removes those that depended on it.
 
@@ -13,6 +13,8 @@ use crate::task::Search;
 
 /// The share of the trials in which a step may take other arguments than it had.
 const LOOSE_TRIALS: f32 = 0.6;
+/// The share of the trials that may make the run longer, up to a fifth more than the best, to get out of a local minimum.
+const LONGER_TRIALS: f32 = 0.3;
 const ANOTHER_EDIT: f32 = 0.4;
 
 /// How a run must end.
@@ -66,8 +68,9 @@ impl<'a> Shrinker<'a> {
         Self { search, replayer: Replayer::new(system, processes), random, tried: 0 }
     }
 
-    /// Tries about so many steps.
-    pub fn improve(&mut self, run: &mut Run, effort: u64) -> Result<()> {
+    /// Tries about so many steps. Gives the shortest run that it met, if that has fewer steps than `to_beat`.
+    pub fn improve(&mut self, run: &mut Run, to_beat: usize, effort: u64) -> Result<Option<Run>> {
+        let (mut shortest, ceiling) = (None::<Run>, to_beat + to_beat / 5);
         while self.tried < effort && !run.steps.is_empty() {
             let mut plan: Vec<Planned> = run.steps.iter().cloned().map(Planned::Like).collect();
             let mut kept = self.edit(&mut plan);
@@ -77,15 +80,21 @@ impl<'a> Shrinker<'a> {
             self.tried += 1 + run.steps.len() as u64 / 16;
             let mut trial =
                 Run { start: run.start.clone(), steps: run.steps[..kept].to_vec(), target: run.target.clone() };
-            match self.follow(&mut trial, &plan[kept..], run.steps.len()) {
-                Ok(true) => *run = trial,
+            let most = if self.random.chance(LONGER_TRIALS) { ceiling.max(run.steps.len()) } else { run.steps.len() };
+            match self.follow(&mut trial, &plan[kept..], most) {
+                Ok(true) => {
+                    if trial.steps.len() < shortest.as_ref().map_or(to_beat, |run| run.steps.len()) {
+                        shortest = Some(trial.clone());
+                    }
+                    *run = trial;
+                }
                 Ok(false) => {}
                 // An edit may lead to an evaluation error, which is not what is being shrunk.
                 Err(error) if error.kind() == ErrorKind::BadInput => {}
                 Err(error) => return Err(error),
             }
         }
-        Ok(())
+        Ok(shortest)
     }
 
     /// Gives the number of steps at the start that it left as they were.

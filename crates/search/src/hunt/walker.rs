@@ -90,6 +90,16 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// Puts the states of a run into the archive, so that walks start along it.
+    pub fn start_along(&mut self, system: &mut dyn TransitionSystem, trace: &[State]) {
+        let mut path = Path::starting_at(trace[0].clone());
+        for state in &trace[1..] {
+            let swarm = Swarm::random(&self.usage, self.features.processes.members.len(), &mut self.random);
+            path = path.then(state.clone());
+            self.arrive(system, &path, &Arc::new(swarm), None);
+        }
+    }
+
     /// Takes walks until it has generated so many more states, or the search is answered.
     pub fn run(&mut self, system: &mut dyn TransitionSystem, states: u64) -> Result<()> {
         let end = self.generated + states;
