@@ -42,7 +42,8 @@ impl Variant {
                 let parent = parent.and_then(|(_, listed)| Some(listed?.0));
                 cases.push(ActionCase { name: site.action.clone(), parent, names_steps });
             } else {
-                listed.push(None);
+                // A wrapper such as `Move(k, A)` cannot be written as a step, so the actions in it stand in its place.
+                listed.push(parent.and_then(|(_, listed)| listed).filter(|_| names_steps));
             }
         }
         cases

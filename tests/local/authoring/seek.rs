@@ -52,6 +52,16 @@ fn an_action_that_is_all_of_next_gives_way_to_its_cases() {
 }
 
 #[test]
+fn an_action_that_is_passed_to_a_wrapper_names_the_step() {
+    let desk = Desk::new("spec Moves\n", "seek x = 2 within 1\nexpect x = 2\n");
+    let spec = "---- MODULE Moves ----\nEXTENDS Integers\nVARIABLES x, step\nInit == x = 0 /\\ step = 0\n\
+        Up(i) == x' = x + i\nMove(k, A) == step = k /\\ A /\\ step' = k + 1\n\
+        Next == Move(0, Up(2)) \\/ Move(1, Up(1))\n====\n";
+    desk.write("Moves.tla", spec);
+    assert_eq!(desk.taken(SCRIPT), ["Up(2)"]);
+}
+
+#[test]
 fn says_why_there_is_no_path_and_writes_nothing() {
     for (status, steps, parts) in [
         (1, "seek count = 4 within 1\n", &["a.witness:5", "no path within 1 step", "raise `within`"][..]),
