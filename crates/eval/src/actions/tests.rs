@@ -1,11 +1,11 @@
 use std::ops::ControlFlow;
 
 use base::{Limits, SourceFile};
-use tla::{Config, Loader};
+use tla::{CallSite, Config, Loader};
 use value::{State, Value};
 
 use super::{Actions, Selection};
-use crate::{At, Evaluator, Model};
+use crate::{At, Evaluator, Formula, Model};
 
 const SPEC: &str = r"---- MODULE M ----
 EXTENDS Integers
@@ -20,14 +20,20 @@ Next == /\ y' \in {y + 1}
            \/ \E i \in 1..3 : LET k == i IN Own(k)
 ====";
 
-#[test]
-fn labelled_successors_are_the_plain_ones_and_a_selection_takes_some() {
-    let spec = Loader::new(system::host(), Limits::DEFAULT).load(SourceFile::new("M.tla", SPEC), &[]).unwrap();
-    let config = Config::parse(&SourceFile::new("M.cfg", "CONSTANT Reset <- Halve"), &Limits::DEFAULT).unwrap();
+/// The module's `Next`, with its call sites, its table of actions and an evaluator.
+fn compiled(module: &str, cfg: &str) -> (Formula, Vec<CallSite>, Actions, Evaluator) {
+    let spec = Loader::new(system::host(), Limits::DEFAULT).load(SourceFile::new("M.tla", module), &[]).unwrap();
+    let config = Config::parse(&SourceFile::new("M.cfg", cfg), &Limits::DEFAULT).unwrap();
     let model = Model::new(spec.clone(), &config.bindings, Limits::DEFAULT).unwrap();
     let expr = spec.expression(&SourceFile::new("test", "Next").whole()).unwrap();
     let (next, sites) = (model.compile(&expr).unwrap(), spec.call_sites(&expr, &config.bindings));
-    let (actions, mut evaluator) = (Actions::new(&next, &sites), Evaluator::new(&model));
+    let (actions, evaluator) = (Actions::new(&next, &sites), Evaluator::new(&model));
+    (next, sites, actions, evaluator)
+}
+
+#[test]
+fn labelled_successors_are_the_plain_ones_and_a_selection_takes_some() {
+    let (next, sites, actions, mut evaluator) = compiled(SPEC, "CONSTANT Reset <- Halve");
     let start = State::new(vec![Value::int(10), Value::int(0)]);
 
     let (mut labels, mut states) = (Vec::new(), Vec::new());
@@ -81,12 +87,7 @@ Next == \/ \E i, j \in 0..2 : Send(i, j)
         \/ \E i \in 0..2 : i < x /\ 2 \div x = 1 /\ x' = 6 /\ y' = i
         \/ \E <<i, j>> \in {<<0, 1>>, <<2, 2>>} : y = j /\ x' = 7 /\ y' = i
 ====";
-    let spec = Loader::new(system::host(), Limits::DEFAULT).load(SourceFile::new("M.tla", GUARDED), &[]).unwrap();
-    let config = Config::parse(&SourceFile::new("M.cfg", ""), &Limits::DEFAULT).unwrap();
-    let model = Model::new(spec.clone(), &config.bindings, Limits::DEFAULT).unwrap();
-    let expr = spec.expression(&SourceFile::new("test", "Next").whole()).unwrap();
-    let (next, sites) = (model.compile(&expr).unwrap(), spec.call_sites(&expr, &config.bindings));
-    let (actions, mut evaluator) = (Actions::new(&next, &sites), Evaluator::new(&model));
+    let (next, _, actions, mut evaluator) = compiled(GUARDED, "");
     let ranks = vec![0; actions.alternatives().len()];
     for (x, y) in (0..3).flat_map(|x| (0..3).map(move |y| (x, y))) {
         let start = State::new(vec![Value::int(x), Value::int(y)]);
