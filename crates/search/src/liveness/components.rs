@@ -6,10 +6,11 @@ use base::{Cancellation, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bits::Bits;
-use super::cases::each_case;
+use super::cases::{Case, cases_of};
 use super::formula::Formula;
 use super::graph::{Edge, Graph, Path};
 use super::product::{Cursor, Link, Product};
+use crate::workers::Workers;
 
 const UNVISITED: u32 = 0;
 /// In a finished component, or outside the nodes that are being split.
@@ -17,29 +18,37 @@ const DONE: u32 = u32::MAX;
 
 /// A short path whose letters satisfy the formula, if there is any path that does.
 pub fn satisfying_path(graph: &Graph, formula: &Formula, cancellation: &Cancellation) -> Result<Option<Path>> {
-    let mut best: Option<Path> = None;
-    each_case(formula, &mut |case| -> Result<()> {
-        let product = Product::new(graph, case, cancellation)?;
-        let never = Formula::constant(false);
-        let banned = (0..case.pairs.len()).filter(|&pair| case.pairs[pair].recurrent == never).collect();
-        let everything = Region { nodes: (0..product.len() as u32).collect(), banned };
-        let mut splitter =
-            Splitter { product: &product, cancellation, order: vec![DONE; product.len()], nearest: None };
-        let mut regions = vec![everything];
-        while let Some(region) = regions.pop() {
-            splitter.split(&region, &mut regions)?;
-        }
-        if let Some((entry, component)) = splitter.nearest {
-            let (start, mut edges) = product.path_to(entry);
-            let loop_start = edges.len();
-            edges.extend(loop_through(&product, entry, &component, cancellation)?);
-            if best.as_ref().is_none_or(|best| edges.len() < best.edges.len()) {
-                best = Some(Path { start, edges, loop_start });
-            }
-        }
-        Ok(())
-    })?;
-    Ok(best)
+    shortest(cases_of(formula).into_iter().map(|case| path_of_case(graph, &case, cancellation)))
+}
+
+/// A [`satisfying_path`] for each formula. The workers share the cases.
+pub(super) fn satisfying_paths(graph: &Graph, formulas: &[&Formula], workers: &Workers) -> Vec<Result<Option<Path>>> {
+    let cases: Vec<Vec<Case>> = formulas.iter().map(|formula| cases_of(formula)).collect();
+    let counts: Vec<usize> = cases.iter().map(Vec::len).collect();
+    let paths = workers.map(cases.into_iter().flatten().collect(), |_, case| {
+        path_of_case(graph, &case, &Cancellation::new(workers.host.clone(), &workers.limits))
+    });
+    let mut paths = paths.into_iter();
+    counts.into_iter().map(|count| shortest(Vec::from_iter(paths.by_ref().take(count)))).collect()
+}
+
+fn shortest(paths: impl IntoIterator<Item = Result<Option<Path>>>) -> Result<Option<Path>> {
+    let paths = paths.into_iter().collect::<Result<Vec<_>>>()?;
+    Ok(paths.into_iter().flatten().min_by_key(|path| path.edges.len()))
+}
+
+fn path_of_case(graph: &Graph, case: &Case, cancellation: &Cancellation) -> Result<Option<Path>> {
+    let product = Product::new(graph, case, cancellation)?;
+    let mut splitter = Splitter { product: &product, cancellation, order: vec![DONE; product.len()], nearest: None };
+    let mut regions = vec![Region { nodes: (0..product.len() as u32).collect(), banned: case.pairs.never_granted() }];
+    while let Some(region) = regions.pop() {
+        splitter.split(&region, &mut regions)?;
+    }
+    let Some((entry, component)) = splitter.nearest else { return Ok(None) };
+    let (start, mut edges) = product.path_to(entry);
+    let loop_start = edges.len();
+    edges.extend(loop_through(&product, entry, &component, cancellation)?);
+    Ok(Some(Path { start, edges, loop_start }))
 }
 
 /// Nodes, without the links that request a banned pair.

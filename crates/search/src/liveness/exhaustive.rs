@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use base::{Cancellation, Error, Result};
 use value::State;
 
-use super::components::satisfying_path;
+use super::components::{satisfying_path, satisfying_paths};
 use super::goal::Goal;
 use super::letter::Letter;
 use super::states::{Expansion, StateGraph};
@@ -225,10 +225,14 @@ impl Levels<'_, '_> {
 
     fn look_for_loops(&self) -> Result<()> {
         let (goal, states, Workers { host, limits, .. }) = (self.strategy.goal, &self.states, self.workers);
-        let lassos = self.workers.map(goal.open(), |worker, property| {
-            goal.lasso(property, states, (worker, &Cancellation::new(host.clone(), limits)))
-        });
-        lassos.into_iter().try_for_each(|lasso| lasso.map(|lasso| lasso.into_iter().for_each(|lasso| goal.note(lasso))))
+        let violations: Vec<_> = goal.open().into_iter().map(|property| &goal.violations[property]).collect();
+        for (property, path) in goal.open().into_iter().zip(satisfying_paths(&states.graph, &violations, self.workers))
+        {
+            let Some(path) = path? else { continue };
+            let cancellation = Cancellation::new(host.clone(), limits);
+            goal.note(goal.lasso((property, &path), states, (&mut self.workers.current(), &cancellation))?);
+        }
+        Ok(())
     }
 
     fn broken(&self) -> Vec<Check> {

@@ -6,7 +6,6 @@ use base::{Cancellation, Error, Result};
 use parking_lot::Mutex;
 use value::State;
 
-use super::components::satisfying_path;
 use super::formula::Formula;
 use super::graph::{Edge, Path};
 use super::letter::Letter;
@@ -22,7 +21,7 @@ pub struct Goal {
     pub prefix: Prefix,
     pub(super) fairness: Formula,
     /// For each property: fairness, and its negation.
-    violations: Vec<Formula>,
+    pub(super) violations: Vec<Formula>,
     property_atoms: Vec<Vec<usize>>,
     found: Mutex<Vec<Lasso>>,
     pub(super) lacks_fair_behaviour: AtomicBool,
@@ -84,15 +83,15 @@ impl Goal {
         }
     }
 
+    /// From a path that satisfies the property's violation.
     pub(super) fn lasso(
         &self,
-        property: usize,
+        (property, path): (usize, &Path),
         states: &StateGraph,
         (worker, cancellation): (&mut Worker, &Cancellation),
-    ) -> Result<Option<Lasso>> {
+    ) -> Result<Lasso> {
         let (violation, graph) = (&self.violations[property], &states.graph);
-        let Some(path) = satisfying_path(graph, violation, cancellation)? else { return Ok(None) };
-        let path = shortened(without_stuttering(&path, states), violation, states);
+        let path = shortened(without_stuttering(path, states), violation, states);
         if !path.allows(violation, graph) {
             let error = Error::unsupported("whether the property is violated depends on steps that change nothing");
             return Err(error.help("an action must stand as `[][A]_vars` or `<><<A>>_vars`"));
@@ -104,7 +103,7 @@ impl Goal {
             let atoms = violation.atoms();
             lasso.undefined = path.letters(graph).iter().flat_map(Letter::undefined).find(|atom| atoms.contains(atom));
         }
-        Ok(Some(lasso))
+        Ok(lasso)
     }
 }
 

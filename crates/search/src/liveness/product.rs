@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::bits::Bits;
-use super::cases::Case;
+use super::cases::{Case, Meaning};
 use super::formula::Formula;
 use super::graph::{Edge, Graph};
 use super::letter::Letter;
@@ -18,8 +18,10 @@ pub struct Product<'a> {
     /// By the tableau's state, then the graph's node: the number plus one.
     numbers: Vec<Vec<u32>>,
     /// By letter.
-    meanings: Vec<Meaning>,
-    /// By the tableau's state, then [`Meaning::class`].
+    meanings: &'a [Meaning],
+    /// By letter: the same for letters that the tableau cannot tell apart.
+    classes: Vec<u32>,
+    /// By the tableau's state, then the class.
     moves: Vec<Vec<Option<Box<[Move]>>>>,
 }
 
@@ -29,14 +31,6 @@ struct Node {
     in_tableau: u32,
     /// Itself, for a start.
     parent: u32,
-}
-
-/// What a letter is to a case. A loop that requests a pair must also grant it.
-pub struct Meaning {
-    pub requests: Bits,
-    pub grants: Bits,
-    /// The same for letters that the tableau cannot tell apart.
-    class: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -55,19 +49,11 @@ pub struct Cursor {
 }
 
 impl<'a> Product<'a> {
-    pub fn new(graph: &'a Graph, case: &Case, cancellation: &Cancellation) -> Result<Self> {
+    pub fn new(graph: &'a Graph, case: &'a Case, cancellation: &Cancellation) -> Result<Self> {
         let mask = Letter::mask(case.rest.iter().flat_map(Formula::atoms));
-        let (mut classes, mut meanings) = (IndexSet::with_hasher(FxBuildHasher), Vec::new());
-        for letter in graph.letters() {
-            cancellation.poll()?;
-            let pairs = || case.pairs.iter().enumerate();
-            meanings.push(Meaning {
-                requests: pairs().filter(|(_, pair)| !pair.stable.allows(letter)).map(|(bit, _)| bit).collect(),
-                grants: pairs().filter(|(_, pair)| pair.recurrent.allows(letter)).map(|(bit, _)| bit).collect(),
-                class: classes.insert_full(letter.only(&mask)).0 as u32,
-            });
-        }
-        let mut product = Self { graph, nodes: Vec::new(), numbers: Vec::new(), meanings, moves: Vec::new() };
+        let (mut masked, meanings) = (IndexSet::with_hasher(FxBuildHasher), case.pairs.meanings(graph, cancellation)?);
+        let classes = graph.letters().map(|letter| masked.insert_full(letter.only(&mask)).0 as u32).collect();
+        let mut product = Self { graph, nodes: Vec::new(), numbers: Vec::new(), meanings, classes, moves: Vec::new() };
         for &start in graph.starts.iter().filter(|&&start| !graph.edges(start).is_empty()) {
             product.enter(Node { in_graph: start, in_tableau: 0, parent: product.nodes.len() as u32 })?;
         }
@@ -75,13 +61,13 @@ impl<'a> Product<'a> {
         while let Some(&Node { in_graph, in_tableau, .. }) = product.nodes.get(parent as usize) {
             cancellation.poll()?;
             while moves.len() <= in_tableau as usize {
-                moves.push((0..classes.len()).map(|_| None).collect());
+                moves.push((0..masked.len()).map(|_| None).collect());
             }
             for edge in graph.edges(in_graph) {
-                let class = product.meanings[edge.letter as usize].class as usize;
+                let class = product.classes[edge.letter as usize] as usize;
                 let known = match &mut moves[in_tableau as usize][class] {
                     Some(known) => known,
-                    unknown => unknown.insert(tableau.moves(in_tableau, &classes[class], cancellation)?),
+                    unknown => unknown.insert(tableau.moves(in_tableau, &masked[class], cancellation)?),
                 };
                 for choice in &**known {
                     product.enter(Node { in_graph: edge.to, in_tableau: choice.to, parent })?;
@@ -102,8 +88,8 @@ impl<'a> Product<'a> {
         let Node { in_graph, in_tableau, .. } = self.nodes[node as usize];
         loop {
             let edge = *self.graph.edges(in_graph).get(cursor.edge as usize)?;
-            let meaning = &self.meanings[edge.letter as usize];
-            let moves = self.moves[in_tableau as usize][meaning.class as usize].as_deref().unwrap_or_default();
+            let (meaning, class) = (&self.meanings[edge.letter as usize], self.classes[edge.letter as usize]);
+            let moves = self.moves[in_tableau as usize][class as usize].as_deref().unwrap_or_default();
             if let Some(Move { to, postponed }) = moves.get(cursor.choice as usize) {
                 cursor.choice += 1;
                 return Some(Link { to: self.numbers[*to as usize][edge.to as usize] - 1, edge, meaning, postponed });

@@ -9,6 +9,7 @@ use rand_chacha::ChaCha8Rng;
 use value::State;
 
 use super::bits::Bits;
+use super::components::satisfying_path;
 use super::goal::{Goal, Lasso};
 use super::letter::Letter;
 use super::states::{Expansion, StateGraph};
@@ -110,8 +111,8 @@ impl Round<'_> {
         let first = Waiting { node, state: start, depth: 0, letter: Letter::default() };
         self.explore(first, walk, &Letter::mask(kept), size, worker)?;
         for &property in open {
-            if let Some(lasso) = goal.lasso(property, &self.states, (worker, cancellation))? {
-                return Ok(Some(lasso));
+            if let Some(path) = satisfying_path(&self.states.graph, &goal.violations[property], cancellation)? {
+                return goal.lasso((property, &path), &self.states, (worker, cancellation)).map(Some);
             }
         }
         Ok(None)
