@@ -6,6 +6,8 @@ use ::search::hunt::Hunt;
 use ::search::{Checkpoint, Progress};
 use base::{Error, ErrorKind, Result};
 use eval::Evaluator;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use value::State;
 
 use super::coverage::Coverage;
@@ -141,8 +143,9 @@ fn keep_only(run: &mut Run, engine: Engine, note: &str) {
 
 /// The states at the script's end, and the faults that lie in them.
 fn starts(run: &Run) -> (Vec<State>, Vec<(Fault, Vec<State>)>) {
-    let (mut states, mut found) = (indexmap::IndexSet::new(), Vec::new());
-    for node in run.search_starts() {
+    let nodes = run.search_starts();
+    let (mut states, mut found) = (IndexSet::with_capacity_and_hasher(nodes.len(), FxBuildHasher), Vec::new());
+    for node in nodes {
         let (state, facts) = (&run.graph.visit(node).state, &run.graph.node(node).facts);
         states.insert(state.clone());
         let faults = facts.broken.iter().map(|&check| Fault::Broken(check));

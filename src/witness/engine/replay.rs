@@ -29,7 +29,9 @@ impl VariantEngine {
 
     fn start(&mut self, plan: &Plan, graph: &mut RunGraph) -> Result<()> {
         let limits = plan.replay_limits();
-        for state in self.initial_states(limits.max_runs)? {
+        let states = self.initial_states(limits.max_runs)?;
+        graph.reserve(states.len());
+        for state in states {
             let broken_on_entry = self.broken_by_start(&state)?;
             let visit = RunPosition { steps: 0, point: 0, rounds: vec![0; plan.loop_depth], state, broken_on_entry };
             graph.meet(visit, None, &limits)?;

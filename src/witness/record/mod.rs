@@ -91,6 +91,10 @@ impl RunGraph {
         Ok(number)
     }
 
+    pub fn reserve(&mut self, nodes: usize) {
+        self.nodes.reserve_exact(nodes);
+    }
+
     pub fn describe(&mut self, node: usize, facts: Facts) {
         self.nodes[node].facts = facts;
     }

@@ -29,8 +29,7 @@ impl Ending {
         let earliest = |wanted: &dyn Fn(&RunPosition, &Node) -> bool| {
             let mut nodes: Vec<usize> =
                 graph.iter().filter(|(_, visit, node)| wanted(visit, node)).map(|(number, ..)| number).collect();
-            nodes.sort_by_key(|&node| graph.visit(node));
-            let steps = nodes.first().map(|&node| graph.visit(node).steps);
+            let steps = nodes.iter().map(|&node| graph.visit(node).steps).min();
             nodes.retain(|&node| Some(graph.visit(node).steps) == steps);
             steps.map(|steps| (steps, nodes))
         };
@@ -53,10 +52,17 @@ impl Ending {
         let declared = plan.declared.as_ref().map(|declared| declared.statement);
         let statement = |point: Option<usize>| point.map_or(0, |point| plan.points[point].statement);
         // Among runs with the same outcome, prefer one inside the declared statement, with the most broken checks.
-        ending.nodes.sort_by_cached_key(|&node| {
+        let rank = |&node: &usize| {
             let is_inside = Some(statement(last_step(graph, node))) == declared;
-            std::cmp::Reverse((is_inside, graph.node(node).facts.broken.len(), !graph.node(node).goes_on))
-        });
+            let merit = (is_inside, graph.node(node).facts.broken.len(), !graph.node(node).goes_on);
+            (std::cmp::Reverse(merit), graph.visit(node))
+        };
+        if outcome == Outcome::Holds && plan.search().is_some() {
+            // A search may have a million starts, and only the first of them is shown.
+            ending.nodes.select_nth_unstable_by_key(0, rank);
+        } else {
+            ending.nodes.sort_by_cached_key(rank);
+        }
         let point = last_step(graph, ending.nodes[0]);
         (ending.place, ending.statement) = (point.and_then(|point| plan.points[point].place.clone()), statement(point));
         Ok(ending)
