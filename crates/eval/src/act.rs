@@ -12,7 +12,7 @@ use super::context::{Context, Side};
 use super::env::{Env, Slot};
 use super::memo::Question;
 use super::node::{NEXT, NOW, Node, Op, Quantified, Shape};
-use super::partial::PartialState;
+use super::partial::{PartialState, VARIABLES_IN_A_SET};
 
 /// The continuation to run once a formula is satisfied. Returning true stops the enumeration.
 pub type Then<'a> = &'a dyn Fn() -> Result<bool>;
@@ -178,19 +178,49 @@ impl<'a> SuccessorGenerator<'a> {
     }
 
     #[inline(never)]
-    fn all(&self, mut parts: &[Node], env: &Env, then: Then) -> Result<bool> {
+    fn all(&self, parts: &[Node], env: &Env, then: Then) -> Result<bool> {
+        let (count, assigned) = (self.context.thread.assigned.get(), self.target.assigned_set());
+        let mut changed = 0;
+        let result = self.all_leaving_assigned(parts, env, &mut changed, then);
+        self.target.retract_set(self.target.assigned_set() & !assigned, changed);
+        self.context.thread.assigned.set(count);
+        result
+    }
+
+    /// Takes in a loop the conjuncts that can be satisfied in only one way, which most are.
+    #[inline(always)]
+    fn all_leaving_assigned(&self, mut parts: &[Node], env: &Env, changed: &mut u64, then: Then) -> Result<bool> {
+        let (cx, target) = (self.context, self.target);
         while let [first, rest @ ..] = parts {
-            if !self.only_tests(first) {
-                self.context.check_stack(first)?;
+            parts = rest;
+            if self.only_tests(first) {
+                if self.test(first, env)? {
+                    continue;
+                }
+                return Ok(false);
+            }
+            if let Op::Equal(sides) = &first.op
+                && let Op::Primed(variable @ ..VARIABLES_IN_A_SET) = sides[0].op
+                && self.side == NEXT
+                && !target.has(variable)
+            {
+                target.assign(variable, Some(self.storable(cx.value(&sides[1], env)?, &sides[1])?));
+                *changed |= 1 << variable;
+            } else if let Op::Kept(variables) = &first.op
+                && !variables.is_empty()
+                && first.facts.keeps.count_ones() as usize == variables.len()
+                && first.facts.keeps & target.assigned_set() == 0
+                && target.is_based_on(cx.state)
+            {
+                target.assign_set(first.facts.keeps, 0, &[]);
+            } else {
+                cx.check_stack(first)?;
                 return match rest {
                     [] => self.act(first, env, then),
                     _ => self.act(first, env, &|| self.all(rest, env, then)),
                 };
             }
-            if !self.test(first, env)? {
-                return Ok(false);
-            }
-            parts = rest;
+            cx.thread.assigned.set(cx.thread.assigned.get() + 1);
         }
         then()
     }
@@ -266,14 +296,18 @@ impl<'a> SuccessorGenerator<'a> {
 
     #[inline]
     fn assign(&self, variable: usize, value: Value, source: &Node, then: Then) -> Result<bool> {
-        if value.kind() == Kind::Symbolic {
-            return Err(self.context.unlistable(&value).at(&source.span));
-        }
-        self.target
-            .assign(variable, Some(if self.context.stops_at_first { value } else { self.context.shared(value) }));
+        self.target.assign(variable, Some(self.storable(value, source)?));
         let result = self.counting_assignment(then);
         self.target.retract(variable);
         result
+    }
+
+    #[inline]
+    fn storable(&self, value: Value, source: &Node) -> Result<Value> {
+        if value.kind() == Kind::Symbolic {
+            return Err(self.context.unlistable(&value).at(&source.span));
+        }
+        Ok(if self.context.stops_at_first { value } else { self.context.shared(value) })
     }
 
     #[inline]

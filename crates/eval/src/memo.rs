@@ -15,11 +15,14 @@ use super::context::Context;
 use super::env::{Env, Slot};
 use super::node::{Op, Place};
 
-/// The table starts small, since clearing a large one is much of a short run. It grows when it has been filled once.
-const FIRST_ENTRIES: usize = 1 << 12;
+/// The table starts small, since clearing a large one is much of a short run. It grows each time it has been filled.
+const FIRST_ENTRIES: usize = 1 << 10;
 const MOST_ENTRIES: usize = 1 << 16;
+const GROWTH: usize = 8;
+/// With so many, an entry fills one cache line.
+const INPUTS_IN_AN_ENTRY: usize = 6;
 /// Sites whose numbers differ by this much share a record, which only costs speed.
-const SITE_SLOTS: usize = 1 << 10;
+const SITE_SLOTS: usize = 1 << 11;
 /// So that a short run pays for no table.
 const FIRST_RUNS: u16 = 32;
 const TRIES_IN_A_ROUND: u16 = 512;
@@ -65,19 +68,23 @@ pub struct Memo {
 }
 
 #[derive(Clone, Default)]
+#[repr(align(64))]
 struct MemoEntry {
-    /// Half of the key, which rules out most other entries without a look at `row`.
-    check: u32,
+    /// The site and the question.
+    asked: u32,
     weight: u32,
-    /// The result, the site and question, then the inputs.
-    row: Option<Value>,
+    result: Option<Value>,
+    inputs: KeptInputs,
 }
+
+/// The last place holds a tuple of all the inputs for which the others have no room.
+type KeptInputs = [Option<Value>; INPUTS_IN_AN_ENTRY];
 
 /// An entry that lacks only its result.
 pub struct Vacancy {
     key: u64,
-    weight: u32,
-    row: ValueBuilder,
+    asked: u32,
+    inputs: KeptInputs,
     /// The work that had been done at the lookup.
     pub work: u64,
 }
@@ -125,27 +132,34 @@ impl Memo {
 
     /// The key only finds the entry. What decides is that the site and all its inputs are equal.
     #[inline]
-    fn get(&self, key: u64, asked: &Value, inputs: &[&Value]) -> Option<Value> {
+    fn get(&self, key: u64, asked: u32, inputs: &[&Value]) -> Option<Value> {
         let entries = self.entries.borrow();
-        let entry = entries.get(key as usize & entries.len().wrapping_sub(1))?;
-        let row = entry.row.as_ref().filter(|_| entry.check == (key >> 32) as u32)?;
-        let [result, known, known_inputs @ ..] = row.as_tuple()? else { return None };
-        (known.is(asked) && known_inputs.iter().zip(inputs).all(|(known, input)| known == *input))
-            .then(|| result.clone())
+        let entry = entries.get(key as usize & entries.len().wrapping_sub(1)).filter(|entry| entry.asked == asked)?;
+        let ((first, further), [known @ .., known_further]) = (split(inputs), &entry.inputs);
+        let is_same = first.iter().zip(known).all(|(input, known)| known.as_ref() == Some(*input))
+            && (further.is_empty() || known_further.as_ref()?.as_tuple()?.iter().eq(further.iter().copied()));
+        if is_same { entry.result.clone() } else { None }
     }
 
-    fn insert(&self, Vacancy { key, weight, mut row, .. }: Vacancy, result: Value, max_weight: u64) {
+    fn insert(&self, Vacancy { key, asked, inputs, .. }: Vacancy, result: Value, max_weight: u64) {
         let mut entries = self.entries.borrow_mut();
         let grows = entries.len() < MOST_ENTRIES && self.stores.replace(self.stores.get() + 1) >= entries.len();
         if grows || self.weight.get() > max_weight {
-            *entries = vec![MemoEntry::default(); if entries.is_empty() { FIRST_ENTRIES } else { MOST_ENTRIES }];
+            *entries = vec![MemoEntry::default(); (entries.len() * GROWTH).clamp(FIRST_ENTRIES, MOST_ENTRIES)];
             self.weight.set(0);
         }
-        row.values()[0] = result;
+        let kept_alive = inputs.iter().flatten().filter(|input| input.lasting_word().is_none());
+        let weight: u32 = kept_alive.map(|input| u32::from(input.weight())).sum();
         let place = key as usize & (entries.len() - 1);
         self.weight.set(self.weight.get() + u64::from(weight) - u64::from(entries[place].weight));
-        entries[place] = MemoEntry { check: (key >> 32) as u32, weight, row: Some(row.finish()) };
+        entries[place] = MemoEntry { asked, weight, result: Some(result), inputs };
     }
+}
+
+/// Those that have a place of their own in an entry, and the others.
+#[inline]
+fn split<'a, 'v>(inputs: &'a [&'v Value]) -> (&'a [&'v Value], &'a [&'v Value]) {
+    inputs.split_at(inputs.len().min(INPUTS_IN_AN_ENTRY - 1))
 }
 
 impl SiteStatistics {
@@ -197,15 +211,16 @@ impl Context<'_> {
         if self.gather_inputs(site, statistics, question, env, &mut inputs).is_none() {
             return Lookup::Skipped;
         }
-        let number = site.number << 2 | question as u64;
-        let (asked, key) = (Value::int(number as i32), Value::mixed(!number));
-        let key = Value::mixed(inputs.iter().fold(key, |key, input| input.folded_into(key)));
-        let Some(value) = memo.get(key, &asked, &inputs) else {
-            let mut row = ValueBuilder::new(Kind::Tuple, 2 + inputs.len());
-            row.values()[1] = asked;
-            row.values()[2..].iter_mut().zip(&inputs).for_each(|(slot, &input)| *slot = input.clone());
-            let weight = inputs.iter().map(|input| u32::from(input.weight())).sum();
-            return Lookup::Miss(Vacancy { key, weight, row, work: work.get() });
+        let asked = (site.number << 2 | question as u64) as u32;
+        let key = Value::mixed(inputs.iter().fold(u64::from(asked), |key, input| input.identity_folded_into(key)));
+        let Some(value) = memo.get(key, asked, &inputs) else {
+            let ((first, further), mut inputs) = (split(&inputs), KeptInputs::default());
+            inputs.iter_mut().zip(first).for_each(|(place, &input)| *place = Some(input.clone()));
+            if !further.is_empty() {
+                let further = ValueBuilder::filled(Kind::Tuple, further.iter().copied().cloned());
+                inputs[INPUTS_IN_AN_ENTRY - 1] = Some(further.finish());
+            }
+            return Lookup::Miss(Vacancy { key, asked, inputs, work: work.get() });
         };
         statistics.hits.set(statistics.hits.get() + 1);
         work.set(work.get() + LOOKUP_COST);

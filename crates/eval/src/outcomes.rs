@@ -63,12 +63,12 @@ impl SuccessorGenerator<'_> {
 
     fn play_back(&self, mut record: &[Value], then: Then) -> Result<bool> {
         while let [assigned, changed, rest @ ..] = record {
-            let [assigned, changed] = [assigned, changed].map(|set| set.as_int().unwrap_or(0) as u32);
+            let [assigned, changed] = [assigned, changed].map(|set| u64::from(set.as_int().unwrap_or(0) as u32));
             let values;
             (values, record) = rest.split_at(changed.count_ones() as usize);
-            self.target.assign_all(assigned, changed, values);
+            self.target.assign_set(assigned, changed, values);
             let stopped = self.counting_assignment(then);
-            self.target.retract_all();
+            self.target.retract_set(assigned, changed);
             if stopped? {
                 return Ok(true);
             }

@@ -6,35 +6,36 @@ use value::{CowValue, State, Value};
 
 use super::node::InstanceVariables;
 
+/// A set of variables is the bits of a word, so only so many can be in one.
+pub const VARIABLES_IN_A_SET: usize = u64::BITS as usize;
+
 pub struct PartialState<'a> {
     /// The state that unchanged variables are read from.
     base: &'a [Value],
-    entries: Box<[Assignment]>,
+    /// Absent where the variable is unchanged or open.
+    values: Box<[Cell<Option<Value>>]>,
+    assigned: Cell<u64>,
+    /// For the variables that are too many for `assigned`.
+    further_assigned: Box<[Cell<bool>]>,
     open: Cell<usize>,
     /// Under `ENABLED` in an instance, its variables follow those of the spec.
     instance: Option<InstanceVariables>,
 }
 
-#[derive(Default)]
-struct Assignment {
-    assigned: Cell<bool>,
-    /// Absent where the variable is unchanged.
-    value: Cell<Option<Value>>,
-}
-
 impl<'a> PartialState<'a> {
     pub fn new(variables: usize, base: &'a [Value]) -> Self {
-        let entries = (0..variables).map(|_| Assignment::default()).collect();
-        Self { base, entries, open: Cell::new(variables), instance: None }
+        let values = (0..variables).map(|_| Cell::new(None)).collect();
+        let further_assigned = (VARIABLES_IN_A_SET..variables).map(|_| Cell::new(false)).collect();
+        Self { base, values, assigned: Cell::new(0), further_assigned, open: Cell::new(variables), instance: None }
     }
 
     pub fn with_instance(self, instance: InstanceVariables) -> Self {
-        Self { instance: Some(instance), ..Self::new(self.entries.len() + instance.count as usize, self.base) }
+        Self { instance: Some(instance), ..Self::new(self.values.len() + instance.count as usize, self.base) }
     }
 
     /// Where the variable of an instance stands, if this state has it.
     pub fn place_of(&self, instance: InstanceVariables, position: u32) -> Option<usize> {
-        (self.instance == Some(instance)).then(|| self.entries.len() - (instance.count - position) as usize)
+        (self.instance == Some(instance)).then(|| self.values.len() - (instance.count - position) as usize)
     }
 
     #[inline]
@@ -45,12 +46,15 @@ impl<'a> PartialState<'a> {
     /// Whether nothing is assigned, and sets of its variables fit in 32 bits.
     #[inline]
     pub fn is_blank_and_small(&self) -> bool {
-        self.open.get() == self.entries.len() && self.entries.len() <= 32
+        self.assigned.get() == 0 && self.values.len() <= 32
     }
 
     #[inline]
     pub fn has(&self, variable: usize) -> bool {
-        self.entries[variable].assigned.get()
+        match variable.checked_sub(VARIABLES_IN_A_SET) {
+            None => self.assigned.get() >> variable & 1 == 1,
+            Some(further) => self.further_assigned[further].get(),
+        }
     }
 
     #[inline]
@@ -67,7 +71,7 @@ impl<'a> PartialState<'a> {
     /// Nothing for a variable that is unchanged or open.
     #[inline]
     pub fn own_value(&self, variable: usize) -> Option<Value> {
-        let cell = &self.entries[variable].value;
+        let cell = &self.values[variable];
         let value = cell.take()?;
         cell.set(Some(value.clone()));
         Some(value)
@@ -76,49 +80,62 @@ impl<'a> PartialState<'a> {
     /// No value means that of the base.
     #[inline]
     pub fn assign(&self, variable: usize, value: Option<Value>) {
-        self.entries[variable].assigned.set(true);
-        self.entries[variable].value.set(value);
+        self.flip(variable);
+        self.values[variable].set(value);
         self.open.set(self.open.get() - 1);
     }
 
     #[inline]
     pub fn retract(&self, variable: usize) {
-        self.entries[variable].assigned.set(false);
-        self.entries[variable].value.set(None);
+        self.flip(variable);
+        self.values[variable].set(None);
         self.open.set(self.open.get() + 1);
     }
 
-    pub fn assigned_set(&self) -> u32 {
-        self.entries.iter().rev().fold(0, |set, entry| set << 1 | u32::from(entry.assigned.get()))
+    #[inline]
+    pub fn assigned_set(&self) -> u64 {
+        self.assigned.get()
     }
 
-    /// Of the assigned variables, the changed ones take the values in turn.
-    pub fn assign_all(&self, assigned: u32, changed: u32, values: &[Value]) {
-        let mut values = values.iter();
-        for (variable, entry) in self.entries.iter().enumerate() {
-            entry.assigned.set(assigned >> variable & 1 == 1);
-            if changed >> variable & 1 == 1 {
-                entry.value.set(values.next().cloned());
-            }
-        }
-        self.open.set(self.entries.len() - assigned.count_ones() as usize);
+    /// For open variables. Those that are `changed` take the values in turn.
+    #[inline]
+    pub fn assign_set(&self, assigned: u64, changed: u64, values: &[Value]) {
+        members(changed).zip(values).for_each(|(variable, value)| self.values[variable].set(Some(value.clone())));
+        self.assigned.set(self.assigned.get() | assigned);
+        self.open.set(self.open.get() - assigned.count_ones() as usize);
     }
 
-    pub fn retract_all(&self) {
-        for entry in &self.entries {
-            entry.assigned.set(false);
-            entry.value.set(None);
-        }
-        self.open.set(self.entries.len());
+    #[inline]
+    pub fn retract_set(&self, assigned: u64, changed: u64) {
+        members(changed).for_each(|variable| self.values[variable].set(None));
+        self.assigned.set(self.assigned.get() & !assigned);
+        self.open.set(self.open.get() + assigned.count_ones() as usize);
     }
 
     pub fn unassigned(&self) -> impl Iterator<Item = usize> {
-        (0..self.entries.len()).filter(|&variable| !self.has(variable))
+        (0..self.values.len()).filter(|&variable| !self.has(variable))
     }
 
     #[inline]
     pub fn state(&self) -> Option<State> {
         let value = |variable| self.own_value(variable).unwrap_or_else(|| self.base[variable].clone());
-        self.is_complete().then(|| State::from_values((0..self.entries.len()).map(value)))
+        self.is_complete().then(|| State::from_values((0..self.values.len()).map(value)))
     }
+
+    #[inline]
+    fn flip(&self, variable: usize) {
+        match variable.checked_sub(VARIABLES_IN_A_SET) {
+            None => self.assigned.set(self.assigned.get() ^ 1 << variable),
+            Some(further) => self.further_assigned[further].update(|is_assigned| !is_assigned),
+        }
+    }
+}
+
+#[inline]
+fn members(mut set: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let first = (set != 0).then(|| set.trailing_zeros() as usize)?;
+        set &= set - 1;
+        Some(first)
+    })
 }

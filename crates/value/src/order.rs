@@ -90,6 +90,13 @@ impl Value {
         (hash ^ self.fingerprint()).wrapping_mul(ODD).rotate_left(29)
     }
 
+    /// As [`Self::folded_into`], but quicker, and only for a cache: equal values may give different hashes.
+    #[inline]
+    pub fn identity_folded_into(&self, hash: u64) -> u64 {
+        let identity = self.lasting_word().unwrap_or_else(|| self.fingerprint());
+        (hash.wrapping_mul(ODD).rotate_left(29) ^ identity).wrapping_mul(ODD).rotate_left(29)
+    }
+
     #[inline]
     pub fn mixed(word: u64) -> u64 {
         mix(word)

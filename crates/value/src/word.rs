@@ -63,6 +63,8 @@ const INT: u64 = 0b101;
 const STR: u64 = 0b111;
 /// On a pointer inside a [`CowValue`] that holds no count.
 const BORROWED: u64 = 0b010;
+/// On a pointer to a block that was made to last, so that a copy or a drop need not read the count.
+const LASTING: u64 = 0b100;
 /// A block with this count or more is never freed, so threads share it without writing to it.
 const PINNED: u16 = 1 << 15;
 /// Leaves room on both sides for the changes that other threads have under way.
@@ -152,7 +154,7 @@ impl Value {
         fn fits(value: &Value, room: &mut usize) -> bool {
             value.slots().iter().all(|slot| room.checked_sub(1).map(|left| *room = left).is_some() && fits(slot, room))
         }
-        if self.is_scalar() || !fits(self, &mut 256) {
+        if self.is_uncounted() || !fits(self, &mut 256) {
             return self.clone();
         }
         if let Some(known) = ALL.lock().get(self) {
@@ -166,10 +168,17 @@ impl Value {
     /// For a scalar or a block that is never freed: a word that will never stand for another value.
     #[inline]
     pub fn lasting_word(&self) -> Option<u64> {
-        match self.header() {
-            Some(header) => (header.count.load(Ordering::Relaxed) >= PINNED).then(|| self.address() as u64),
-            None => Some(self.0.get()),
-        }
+        self.is_uncounted().then_some(self.0.get())
+    }
+
+    #[inline]
+    fn is_uncounted(&self) -> bool {
+        self.0.get() & (LASTING | 1) != 0
+    }
+
+    #[inline]
+    fn counted_header(&self) -> Option<&Header> {
+        if self.is_uncounted() { None } else { self.header() }
     }
 
     /// Puts an equal value in place of each part that nothing else can reach.
@@ -271,7 +280,7 @@ fn units(slots: usize) -> usize {
 impl Clone for Value {
     #[inline]
     fn clone(&self) -> Self {
-        let Some(header) = self.header() else { return Self(self.0) };
+        let Some(header) = self.counted_header() else { return Self(self.0) };
         // A block that this many share is pinned, which leaks it and never frees it early.
         if header.count.load(Ordering::Relaxed) < PINNED && header.count.fetch_add(1, Ordering::Relaxed) >= PINNED / 2 {
             header.count.store(PINNED_COUNT, Ordering::Relaxed);
@@ -284,7 +293,7 @@ impl Clone for Value {
 impl Drop for Value {
     #[inline]
     fn drop(&mut self) {
-        let Some(header) = self.header() else { return };
+        let Some(header) = self.counted_header() else { return };
         let count = header.count.load(Ordering::Acquire);
         if count == 1 || (count < PINNED && header.count.fetch_sub(1, Ordering::AcqRel) == 1) {
             // SAFETY: this was the only count, and a borrowed word is never dropped.
@@ -296,7 +305,7 @@ impl Drop for Value {
 impl<'a> CowValue<'a> {
     #[inline]
     pub fn borrow(value: &'a Value) -> Self {
-        let mark = (!value.0.get() & 1) * BORROWED;
+        let mark = if value.is_uncounted() { 0 } else { BORROWED };
         Self(ManuallyDrop::new(Value(value.0 | mark)), PhantomData)
     }
 
@@ -310,7 +319,7 @@ impl<'a> CowValue<'a> {
     #[inline]
     pub fn part(&self, pick: impl for<'v> FnOnce(&'v Value) -> Option<&'v Value>) -> Option<Self> {
         let part = pick(self)?;
-        if self.is_borrowed() {
+        if self.is_borrowed() || self.is_uncounted() {
             // `pick` can only return the word itself, something inside its block, or something static.
             Some(Self(ManuallyDrop::new(Value(CowValue::borrow(part).0.0)), PhantomData))
         } else {
@@ -338,7 +347,7 @@ impl Deref for CowValue<'_> {
 impl Clone for CowValue<'_> {
     #[inline]
     fn clone(&self) -> Self {
-        if self.0.0.get() & (BORROWED | 1) == 0 {
+        if self.0.0.get() & TAG == 0 {
             Value::clone(self).into()
         } else {
             Self(ManuallyDrop::new(Value(self.0.0)), PhantomData)
@@ -349,7 +358,7 @@ impl Clone for CowValue<'_> {
 impl Drop for CowValue<'_> {
     #[inline]
     fn drop(&mut self) {
-        if self.0.0.get() & (BORROWED | 1) == 0 {
+        if self.0.0.get() & TAG == 0 {
             // SAFETY: the word holds a count, and is not used again.
             unsafe { ManuallyDrop::drop(&mut self.0) }
         }
@@ -417,7 +426,7 @@ impl ValueBuilder {
         if let Some(header) = self.0.header() {
             header.count.store(PINNED_COUNT, Ordering::Relaxed);
         }
-        self.0
+        Value(self.0.0 | LASTING)
     }
 
     #[inline]
