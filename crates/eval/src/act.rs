@@ -109,22 +109,26 @@ impl<'a> SuccessorGenerator<'a> {
         Ok(false)
     }
 
-    /// Most actions fail at a first conjunct such as `pc[self] = "a"`, which this reads without making the call.
+    /// Most actions fail at a first conjunct such as `pc[self] = "a"`, which this reads without a call or a lookup.
     #[inline]
     fn is_plainly_disabled(&self, node: &Node, env: &Env) -> bool {
-        let Op::Call(procedure, arguments) = &node.op else { return false };
-        let (Op::And(parts), [Node { op: Op::Local(place), .. }]) = (&procedure.body().op, &**arguments) else {
-            return false;
-        };
-        let (Some(Op::Equal(sides)), Slot::Value(argument)) =
-            (parts.first().map(|first| &first.op), env.find(*place).0)
-        else {
-            return false;
-        };
+        let Op::Call(procedure, arguments) = &node.op else { return self.fails_at_once(node, env) };
+        let [Node { op: Op::Local(place), .. }] = &**arguments else { return false };
+        let Slot::Value(argument) = env.find(*place).0 else { return false };
         let slots = std::mem::ManuallyDrop::new([Slot::Value(argument)]);
-        let frame = Env { slots: &*slots, parent: None };
-        let values = self.context.peek(&sides[0], &frame).zip(self.context.peek(&sides[1], &frame));
-        values.is_some_and(|(left, right)| matches!(self.context.model.equal(left, right), Ok(false)))
+        self.fails_at_once(procedure.body(), &Env { slots: &*slots, parent: None })
+    }
+
+    #[inline]
+    fn fails_at_once(&self, action: &Node, env: &Env) -> bool {
+        let Op::And(parts) = &action.op else { return false };
+        let (comparison, wanted) = match parts.first().map(|first| &first.op) {
+            Some(Op::Not(inner)) => (Some(&inner.op), false),
+            other => (other, true),
+        };
+        let Some(Op::Equal(sides)) = comparison else { return false };
+        let values = self.context.peek(&sides[0], env).zip(self.context.peek(&sides[1], env));
+        values.is_some_and(|(left, right)| self.context.model.equal(left, right).is_ok_and(|found| found != wanted))
     }
 
     #[inline(never)]

@@ -12,6 +12,7 @@ use value::{CowValue, SharedValues, Value};
 
 use super::Model;
 use super::env::{Env, Slot, Thunk};
+use super::formula::WORK_BEFORE_SPECIALISING;
 use super::known_members::KnownMembers;
 use super::memo::Memo;
 use super::node::{Constant, Node, Op, Place};
@@ -60,6 +61,7 @@ pub struct EvaluatorState {
     pub tentative_reads: Cell<u64>,
     /// Counts calls, turns of loops and values built, each of which takes about as long.
     pub work: Cell<u64>,
+    pub work_before_specialising: u64,
     pub memo: Memo,
     pub known_members: KnownMembers,
     /// Counts values, up to the point from which they are shared.
@@ -91,6 +93,7 @@ impl EvaluatorState {
             assigned,
             tentative_reads,
             work,
+            work_before_specialising: WORK_BEFORE_SPECIALISING,
             memo,
             known_members: KnownMembers::default(),
             unshared: Cell::new(0),

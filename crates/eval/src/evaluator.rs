@@ -78,7 +78,12 @@ impl Evaluator {
         self.thread.matches_by_value = true;
     }
 
-    /// No result is remembered from one state to the next. That changes nothing but the speed.
+    /// A formula is specialised after its first evaluation, and not only once it has cost much work.
+    pub fn specialise_at_once(&mut self) {
+        self.thread.work_before_specialising = 0;
+    }
+
+    /// No result is remembered from one state to the next, and no formula is specialised. That changes nothing but the speed.
     pub fn turn_memo_off(&mut self) {
         self.thread.memo.is_off = true;
     }
@@ -98,16 +103,16 @@ impl Evaluator {
     }
 
     pub fn value(&mut self, formula: &Formula, at: At) -> Result<Value> {
-        self.run(at, |context, env| context.value(&formula.0, env))
+        self.run(at, |context, env| formula.quickly(context, |node| context.value(node, env)))
     }
 
     pub fn truth(&mut self, formula: &Formula, at: At) -> Result<bool> {
-        self.run(at, |context, env| context.truth(&formula.0, env))
+        self.run(at, |context, env| formula.quickly(context, |node| context.truth(node, env)))
     }
 
     /// As `ENABLED`, which may leave variables without a value.
     pub fn enabled(&mut self, formula: &Formula, at: At) -> Result<bool> {
-        self.run(at, |context, env| context.is_enabled(&formula.0, env))
+        self.run(at, |context, env| formula.quickly(context, |node| context.is_enabled(node, env)))
     }
 
     pub fn initial_states(&mut self, formula: &Formula) -> Result<Vec<State>> {
@@ -133,6 +138,22 @@ impl Evaluator {
         self.run(at, |context, env| {
             let target = context.blank_state();
             each_state(&context.between(context.now, Side::Open(&target)), &formula.0, env, visit)
+        })
+    }
+
+    /// Replaces what `into` holds with the states of [`Self::each_successor`], and stops once there are more than `most`.
+    ///
+    /// It is quicker, and first meets them in the same order. But how often one is repeated may vary from call to call.
+    pub fn list_successors(&mut self, formula: &Formula, at: At, most: usize, into: &mut Vec<State>) -> Result<()> {
+        self.run(at, |context, env| {
+            formula.quickly(context, |node| {
+                let target = context.blank_state();
+                into.clear();
+                each_state(&context.between(context.now, Side::Open(&target)), node, env, &mut |state| {
+                    into.push(state);
+                    if into.len() > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                })
+            })
         })
     }
 

@@ -12,6 +12,7 @@ mod env;
 mod eval;
 mod evaluator;
 mod explain;
+mod formula;
 mod functions;
 pub mod guidance;
 mod known_members;
@@ -35,7 +36,8 @@ mod vacuity;
 
 pub use community::override_digest;
 pub use evaluator::{At, Evaluator};
-pub use model::{Formula, Model};
+pub use formula::Formula;
+pub use model::Model;
 pub use natives::depends_on_order;
 use natives::{Call, Native};
 pub use ordered::OrderedEvaluator;

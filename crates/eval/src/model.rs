@@ -11,12 +11,12 @@ use rustc_hash::FxHashMap;
 use tla::{Binding, Expr, ExprKind, Level, Module, Reference, Spec, Symbol};
 use value::Value;
 
-use super::compile::{Compiler, Library, Replacements};
+use super::compile::{Compiler, Library, Replacements, Specialiser};
 use super::context::stack_position;
 use super::node::Node;
 use super::run::RunSettings;
 use super::tlc_order::TlcOrder;
-use super::{At, Evaluator};
+use super::{At, Evaluator, Formula};
 
 pub struct Model {
     spec: Arc<Spec>,
@@ -39,10 +39,6 @@ pub struct Model {
     pub(super) started: Duration,
     settings: RunSettings,
 }
-
-/// A compiled expression, for the model that compiled it.
-#[derive(Clone)]
-pub struct Formula(pub(super) Arc<Node>);
 
 impl Model {
     pub fn new(spec: Arc<Spec>, bindings: &[Binding], limits: Limits) -> Result<Arc<Self>> {
@@ -146,7 +142,12 @@ impl Model {
 
     /// The parameters take their values from [`At::arguments`].
     pub fn compile_with(&self, expr: &Expr, parameters: &[Arc<Symbol>]) -> Result<Formula> {
-        Compiler::formula(self, &mut self.library.lock(), expr, parameters).map(|node| Formula(Arc::new(node)))
+        let node = Compiler::formula(self, &mut self.library.lock(), expr, parameters, None)?;
+        Ok(Formula::new(node, expr, parameters))
+    }
+
+    pub(super) fn specialise(&self, expr: &Expr, parameters: &[Arc<Symbol>]) -> Result<Node> {
+        Compiler::formula(self, &mut self.library.lock(), expr, parameters, Some(Specialiser::new(self)))
     }
 
     pub fn bindings(&self) -> &[Binding] {

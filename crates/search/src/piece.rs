@@ -82,9 +82,9 @@ impl Piece {
         let mut piece =
             Self { candidates: Vec::with_capacity(likely), keys: Vec::with_capacity(likely), ..Self::default() };
         let (mut successors, mut offered) = (Vec::new(), FingerprintSet::with_capacity(likely * 2));
-        let (mut steps, mut keys) = (FingerprintSet::default(), Vec::new());
+        let mut keys = Vec::new();
         let mut expand = |piece: &mut Self, worker: &mut Worker, number: StateNumber, parent: &State| {
-            worker.successors(parent, depth, parent.fingerprint(), &mut successors)?;
+            worker.distinct_successors(parent, depth, &mut successors)?;
             if successors.is_empty() && batch.search.deadlock {
                 piece.note(Check::Deadlock, || TraceEnd::at(number));
             }
@@ -97,9 +97,7 @@ impl Piece {
                 keys.extend(successors.iter().map(State::fingerprint));
                 batch.seen.prefetch(&keys);
             }
-            // Many specs reach one successor in several ways.
-            steps.clear();
-            for state in successors.drain(..).filter(|state| steps.insert(state.fingerprint())) {
+            for state in successors.drain(..) {
                 let mut broken = |check| piece.note(check, || TraceEnd::after(number, &state));
                 worker.system.check_step([parent, &state], depth, batch.broken, &mut broken)?;
                 let link = Link::to(&state, number);

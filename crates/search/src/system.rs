@@ -47,6 +47,11 @@ pub trait TransitionSystem: Send {
     /// Appends them to `into`. One seed gives one list, even if the system draws random numbers.
     fn successors(&mut self, state: &State, depth: usize, seed: u64, into: &mut Vec<State>) -> Result<()>;
 
+    /// The same states, first met in the same order, into an empty list. How often one is repeated may vary.
+    fn quick_successors(&mut self, state: &State, depth: usize, seed: u64, into: &mut Vec<State>) -> Result<()> {
+        self.successors(state, depth, seed, into)
+    }
+
     /// Marks the atoms of temporal formulas that are true of `state`, and of the steps to all its successors.
     fn label(&mut self, _state: &State, _depth: usize, _successors: &[State], _labels: &mut Labels) -> Result<()> {
         Ok(())

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use value::State;
 
 use crate::pool::WorkerPool;
+use crate::store::FingerprintSet;
 use crate::symmetry::{Group, Orbits};
 use crate::system::TransitionSystem;
 use crate::task::{Progress, Search, SearchResult};
@@ -36,6 +37,8 @@ pub(crate) struct Worker<'a> {
     pub system: &'a mut dyn TransitionSystem,
     cancellation: Cancellation,
     orbits: Option<Orbits>,
+    /// The successors of one state.
+    met: FingerprintSet,
 }
 
 /// Why a piece of work was left unfinished.
@@ -68,7 +71,8 @@ impl Search {
         let group = group.transpose()?.map(Arc::new);
         let worker = |system: &'a mut dyn TransitionSystem| {
             system.set_cancellation(cancellation.clone());
-            Mutex::new(Worker { system, cancellation: cancellation.clone(), orbits: group.clone().map(Orbits::new) })
+            let (orbits, met) = (group.clone().map(Orbits::new), FingerprintSet::default());
+            Mutex::new(Worker { system, cancellation: cancellation.clone(), orbits, met })
         };
         let workers = systems.into_iter().map(worker).collect();
         let workers = Workers { host: host.clone(), limits, workers, on_progress, reports: Mutex::default() };
@@ -150,5 +154,14 @@ impl Worker<'_> {
     pub fn successors(&mut self, state: &State, depth: usize, seed: u64, into: &mut Vec<State>) -> Result<()> {
         into.clear();
         self.system.successors(state, depth, seed, into)
+    }
+
+    /// Each once. Replaces what `into` holds.
+    pub fn distinct_successors(&mut self, state: &State, depth: usize, into: &mut Vec<State>) -> Result<()> {
+        into.clear();
+        self.system.quick_successors(state, depth, state.fingerprint(), into)?;
+        self.met.clear();
+        into.retain(|successor| self.met.insert(successor.fingerprint()));
+        Ok(())
     }
 }

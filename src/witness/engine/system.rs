@@ -146,6 +146,13 @@ impl TransitionSystem for SpecSystem<'_> {
         })
     }
 
+    fn quick_successors(&mut self, state: &State, depth: usize, seed: u64, into: &mut Vec<State>) -> Result<()> {
+        let next = &self.formulas.next;
+        let evaluator = self.at_depth(depth)?;
+        evaluator.set_seed(seed);
+        evaluator.list_successors(next, At::state(state), usize::MAX, into)
+    }
+
     fn label(&mut self, state: &State, depth: usize, successors: &[State], labels: &mut Labels) -> Result<()> {
         let atoms = &self.formulas.atoms;
         label(atoms, self.at_depth(depth)?, state, successors, labels)

@@ -5,6 +5,7 @@ mod facts;
 mod inline;
 mod references;
 mod sites;
+mod specialise;
 
 use std::sync::{Arc, OnceLock};
 
@@ -16,6 +17,7 @@ use value::{Form, Value};
 
 use self::references::{ROOT, ScopeId};
 use self::sites::Mention;
+pub use self::specialise::Specialiser;
 use super::Model;
 use super::context::stack_position;
 use super::node::{Binder, Constant, Facts, NEXT, NOW, Node, Op, Place, Quantified, Shape, Update};
@@ -25,6 +27,7 @@ pub struct Compiler<'a> {
     library: &'a mut Library,
     stack_floor: usize,
     body: Body,
+    specialiser: Option<Specialiser>,
 }
 
 /// The place in one procedure or formula.
@@ -94,9 +97,10 @@ impl<'a> Compiler<'a> {
         library: &'a mut Library,
         expr: &Expr,
         parameters: &[Arc<Symbol>],
+        specialiser: Option<Specialiser>,
     ) -> Result<Node> {
         let body = Body::new(ROOT, parameters, Facts::CONSTANT);
-        let mut compiler = Self { model, library, stack_floor: model.stack_floor(), body };
+        let mut compiler = Self { model, library, stack_floor: model.stack_floor(), body, specialiser };
         compiler.expression(expr).inspect_err(|_| *compiler.library = Library::default())
     }
 
@@ -117,6 +121,9 @@ impl<'a> Compiler<'a> {
         let span = &expr.span;
         let fail = |error: Error| Op::Fail(error.at(span));
         self.check_stack(span)?;
+        if let Some(node) = self.specialised(expr)? {
+            return Ok(node);
+        }
         let op = match &*expr.kind {
             ExprKind::Apply(reference, arguments) => return self.apply(reference, arguments, span),
             ExprKind::Operator(reference) => return self.operator(reference, span),
@@ -244,7 +251,9 @@ impl<'a> Compiler<'a> {
     }
 
     fn binary(&mut self, operator: Binary, left: &Expr, right: &Expr, span: &Span) -> Result<Node> {
-        let sides = self.fixed([left, right])?;
+        let left = self.expression(left)?;
+        let is_assigned = operator == Binary::Equal && matches!(left.op, Op::Primed(_));
+        let sides = Box::new([left, if is_assigned { self.next_value(right)? } else { self.expression(right)? }]);
         let op = match operator {
             Binary::Implies => Op::Implies(sides),
             Binary::Equivalent => Op::Equivalent(sides),

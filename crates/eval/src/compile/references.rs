@@ -13,6 +13,7 @@ use value::Value;
 
 use super::bindings::Replacement;
 use super::sites::Mention;
+use super::specialise::ArgumentLists;
 use super::{Body, Compiler, PASSED, facts};
 use crate::memo::Site;
 use crate::natives;
@@ -29,6 +30,7 @@ pub struct Library {
     /// By parent and instance. One with variables of its own is also told apart by the name that leads into it.
     scope_ids: FxHashMap<(ScopeId, SymbolId, Option<SymbolId>), ScopeId>,
     procedures: FxHashMap<Key, CompiledProcedure>,
+    argument_lists: ArgumentLists,
     /// The procedures whose facts are not final, oldest first.
     unsettled: Vec<Key>,
     /// The oldest of them that the current procedure reaches.
@@ -37,7 +39,11 @@ pub struct Library {
     pub(super) unsettled_sites: Vec<Arc<Site>>,
 }
 
-type Key = (ScopeId, SymbolId);
+/// The last is 0 for the usual procedure, or else the number of the arguments that it is specialised to.
+type Key = (ScopeId, SymbolId, usize);
+
+/// With the values of those that are constant.
+type Parameters<'a> = (&'a [Arc<Symbol>], &'a [Option<Value>]);
 
 struct Scope {
     parent: ScopeId,
@@ -106,6 +112,9 @@ impl Compiler<'_> {
         }
         let place = self.body.place(local.frame, local.index);
         let facts = Facts { outermost: local.frame, ..local.facts };
+        if let Some(Op::Literal(value)) = local.constant.as_ref().map(|constant| &constant.node.op) {
+            return Ok(self.node(Op::Literal(value.clone()), span));
+        }
         Ok(match (&local.constant, local.part) {
             (Some(constant), _) => self.node_with(local.facts, Op::Constant(Arc::clone(constant)), span),
             (_, Some(part)) => {
@@ -172,7 +181,7 @@ impl Compiler<'_> {
             return Ok(self.node_with(facts::of(&op).with(native.facts()), op, site.span));
         }
         let body = if is_recursive_function(definition) { naming_itself(definition) } else { definition.body.clone() };
-        self.call((scope, symbol.id), scope, &definition.parameters, &body, site)
+        self.call((scope, symbol.id, 0), scope, &definition.parameters, &body, site)
     }
 
     fn substituted(&mut self, scope: ScopeId, outer: ScopeId, symbol: &Symbol, expr: &Expr, site: Use) -> Result<Node> {
@@ -181,28 +190,20 @@ impl Compiler<'_> {
             ExprKind::Operator(reference) => spelled_out(reference, &expr.span),
             _ => (Vec::new(), expr.clone()),
         };
-        self.call((scope, symbol.id), outer, &parameters, &body, site)
+        self.call((scope, symbol.id, 0), outer, &parameters, &body, site)
     }
 
     /// Calls the procedure with this key, whose body is read in `home`.
     fn call(&mut self, key: Key, home: ScopeId, parameters: &[Arc<Symbol>], body: &Expr, site: Use) -> Result<Node> {
         let lifted = self.library.lifted(key.0);
-        if !self.library.procedures.contains_key(&key) {
-            self.procedure(key, home, lifted.iter().chain(parameters).cloned().collect(), body)?;
-        }
-        let entry = &self.library.procedures[&key];
-        let (procedure, mut callee) = (Arc::clone(&entry.procedure), entry.facts);
-        if let Some(position) = entry.unsettled {
-            callee = Facts { shape: facts::shape_before_compiling(body), unsettled: true, costly: true, ..PASSED };
-            self.library.oldest_reached = self.library.oldest_reached.min(position);
-        }
-        match procedure.body.get().map(|body| &body.op) {
-            Some(Op::Variable(variable)) => return Ok(self.node(Op::Variable(*variable), site.span)),
-            Some(Op::Literal(value)) => return Ok(self.node(Op::Literal(value.clone()), site.span)),
-            Some(Op::Constant(constant)) => {
-                return Ok(self.node_with(callee, Op::Constant(Arc::clone(constant)), site.span));
-            }
-            _ => {}
+        let parameters: Box<[_]> = lifted.iter().chain(parameters).cloned().collect();
+        // The usual procedure serves the formulas that are not specialised too.
+        let specialiser = self.specialiser.take();
+        let usual = self.callee(key, home, (&parameters, &[]), body);
+        self.specialiser = specialiser;
+        let (mut procedure, mut callee) = usual?;
+        if let Some(leaf) = self.leaf_of(&procedure, callee, site.span) {
+            return Ok(leaf);
         }
         let mut arguments = Vec::new();
         for symbol in &*lifted {
@@ -218,15 +219,56 @@ impl Compiler<'_> {
                 .at(site.span)
                 .label(&body.span, "for this"));
         }
+        if let Some(constants) = self.constant_arguments(&arguments) {
+            let is_action = callee.level == Level::Action && callee.shape == Shape::Plain;
+            if is_action && self.has_room() && constants.iter().all(Option::is_some) {
+                return self.action_in_place(Body::new(home, &parameters, PASSED), &constants, body);
+            }
+            let key = (key.0, key.1, self.library.argument_lists.number(&constants));
+            (procedure, callee) =
+                self.in_callee(|compiler| compiler.callee(key, home, (&parameters, &constants), body))?;
+            if let Some(leaf) = self.leaf_of(&procedure, callee, site.span) {
+                return Ok(leaf);
+            }
+        }
         let inlined = procedure.body.get().and_then(|body| self.inlined(body, &arguments)).map(Box::new);
         let node = self.node_with(facts::of_call(callee, &arguments), Op::Call(procedure, arguments.into()), site.span);
         Ok(if matches!(node.op, Op::Call(..)) { Node { inlined, ..node } } else { node })
     }
 
+    /// The procedure with this key, and the facts of its body as far as they are known.
+    fn callee(
+        &mut self,
+        key: Key,
+        home: ScopeId,
+        parameters: Parameters,
+        body: &Expr,
+    ) -> Result<(Arc<Procedure>, Facts)> {
+        if !self.library.procedures.contains_key(&key) {
+            self.procedure(key, home, parameters, body)?;
+        }
+        let CompiledProcedure { procedure, facts, unsettled } = &self.library.procedures[&key];
+        let Some(position) = *unsettled else { return Ok((Arc::clone(procedure), *facts)) };
+        self.library.oldest_reached = self.library.oldest_reached.min(position);
+        let shape = facts::shape_before_compiling(body);
+        Ok((Arc::clone(procedure), Facts { shape, unsettled: true, costly: true, ..PASSED }))
+    }
+
+    /// A body that needs no call.
+    fn leaf_of(&self, procedure: &Procedure, facts: Facts, span: &Span) -> Option<Node> {
+        match &procedure.body.get()?.op {
+            Op::Variable(variable) => Some(self.node(Op::Variable(*variable), span)),
+            Op::Literal(value) => Some(self.node(Op::Literal(value.clone()), span)),
+            Op::Constant(constant) => Some(self.node_with(facts, Op::Constant(Arc::clone(constant)), span)),
+            _ => None,
+        }
+    }
+
     /// Procedures that call each other are settled together, when the first of them is done.
-    fn procedure(&mut self, key: Key, home: ScopeId, parameters: Box<[Arc<Symbol>]>, body: &Expr) -> Result<()> {
-        let position = self.library.unsettled.len();
+    fn procedure(&mut self, key: Key, home: ScopeId, (parameters, constants): Parameters, body: &Expr) -> Result<()> {
+        let (position, parameters) = (self.library.unsettled.len(), Box::from(parameters));
         let caller = std::mem::replace(&mut self.body, Body::new(home, &parameters, PASSED));
+        self.fix_parameters(constants, &body.span);
         let reached_before = std::mem::replace(&mut self.library.oldest_reached, position);
         let procedure = Arc::new(Procedure { parameters, body: OnceLock::new(), takes_values: AtomicBool::new(false) });
         let entry =

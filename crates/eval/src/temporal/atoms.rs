@@ -1,13 +1,11 @@
 //! The state predicates and steps that temporal formulas are made of, and their truth in a state.
 
-use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use base::{Error, ErrorKind, Result, Span};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use value::{State, Value};
 
 use crate::{At, Evaluator, Formula, Model, Reason};
@@ -226,12 +224,9 @@ impl StepAtom {
     }
 
     /// The action's own successors, unless they cannot be listed or are too many.
-    fn run(&self, evaluator: &mut Evaluator, state: &State, most: usize) -> Result<Option<SmallVec<[State; 4]>>> {
-        let (mut own, at) = (SmallVec::new(), At::state(state).with(&self.action.arguments));
-        let ran = evaluator.each_successor(&self.action.formula, at, &mut |next| {
-            own.push(next);
-            if own.len() > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
+    fn run(&self, evaluator: &mut Evaluator, state: &State, most: usize) -> Result<Option<Vec<State>>> {
+        let (mut own, at) = (Vec::new(), At::state(state).with(&self.action.arguments));
+        let ran = evaluator.list_successors(&self.action.formula, at, most, &mut own);
         if ran.is_ok() && own.len() <= most {
             return Ok(Some(own));
         }

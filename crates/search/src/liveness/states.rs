@@ -43,9 +43,8 @@ pub struct Expansion {
     /// Each once, and without the state itself.
     pub successors: Vec<State>,
     pub labels: Labels,
-    /// With duplicates.
+    /// With the state itself, if it is its own successor.
     pub generated: usize,
-    seen: HashTable<u64>,
 }
 
 impl StateGraph {
@@ -127,18 +126,9 @@ impl StateGraph {
 
 impl Expansion {
     pub fn fill(&mut self, worker: &mut Worker, state: &State, depth: usize) -> Result<()> {
-        let own = state.fingerprint();
-        worker.successors(state, depth, own, &mut self.successors)?;
+        worker.distinct_successors(state, depth, &mut self.successors)?;
         self.generated = self.successors.len();
-        self.seen.clear();
-        self.successors.retain(|next| {
-            let fingerprint = next.fingerprint();
-            let is_new = fingerprint != own && self.seen.find(fingerprint, |known| *known == fingerprint).is_none();
-            if is_new {
-                self.seen.insert_unique(fingerprint, fingerprint, |known| *known);
-            }
-            is_new
-        });
+        self.successors.retain(|next| next.fingerprint() != state.fingerprint());
         self.labels.clear();
         worker.system.label(state, depth, &self.successors, &mut self.labels)
     }

@@ -1,0 +1,66 @@
+//! A compiled expression. One that has cost much work is compiled again, specialised to its constants.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use base::Result;
+use tla::{Expr, Level, Symbol};
+
+use super::Model;
+use super::context::Context;
+use super::node::Node;
+
+/// In units of [`super::context::EvaluatorState::work`]: a few milliseconds, which is about what specialising takes.
+pub const WORK_BEFORE_SPECIALISING: u64 = 1 << 17;
+
+/// For the model that compiled it.
+#[derive(Clone)]
+pub struct Formula(pub(super) Arc<Node>, Arc<Specialisation>);
+
+struct Specialisation {
+    expr: Expr,
+    parameters: Box<[Arc<Symbol>]>,
+    work: AtomicU64,
+    /// Whether no thread is to specialise it any more.
+    is_taken: AtomicBool,
+    node: OnceLock<Node>,
+}
+
+impl Formula {
+    pub(super) fn new(node: Node, expr: &Expr, parameters: &[Arc<Symbol>]) -> Self {
+        // An evaluation that fails is made twice, which only a formula without effects allows.
+        let is_taken = AtomicBool::new(node.facts.random || node.facts.level == Level::Temporal);
+        let (expr, parameters, (work, specialised)) = (expr.clone(), parameters.into(), Default::default());
+        Self(Arc::new(node), Arc::new(Specialisation { expr, parameters, work, is_taken, node: specialised }))
+    }
+
+    /// Runs `task` on the quickest form. After an error it runs it on the usual form, which words the error as it is written.
+    #[inline]
+    pub(super) fn quickly<T>(&self, context: &Context, mut task: impl FnMut(&Node) -> Result<T>) -> Result<T> {
+        let (Self(usual, specialisation), thread) = (self, context.thread);
+        if thread.memo.is_off {
+            return task(usual);
+        }
+        if let Some(node) = specialisation.node.get() {
+            return task(node).or_else(|_| task(usual));
+        }
+        let before = thread.work.get();
+        let result = task(usual);
+        if !specialisation.is_taken.load(Relaxed) {
+            specialisation.count(thread.work.get() - before + 1, thread.work_before_specialising, context.model);
+        }
+        result
+    }
+}
+
+impl Specialisation {
+    #[cold]
+    fn count(&self, work: u64, enough: u64, model: &Model) {
+        if self.work.fetch_add(work, Relaxed) + work >= enough
+            && !self.is_taken.swap(true, Relaxed)
+            && let Ok(node) = model.specialise(&self.expr, &self.parameters)
+        {
+            self.node.get_or_init(|| node);
+        }
+    }
+}
