@@ -1,5 +1,6 @@
 //! Splits a formula into cases, so that fairness and its like need no tableau.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use base::{Cancellation, Result};
@@ -7,30 +8,35 @@ use base::{Cancellation, Result};
 use super::bits::Bits;
 use super::formula::Formula;
 use super::graph::Graph;
+use super::letter::Letter;
 
 /// After the first disjunction, further ones are left to the tableau once they would make more cases than this.
 const MOST_CASES: usize = 256;
 
 /// A conjunction, to be judged on one graph.
+#[derive(Clone)]
 pub struct Case {
-    /// Cases that follow each other mostly have the same: the fairness.
-    pub pairs: Arc<Pairs>,
+    common: Arc<CommonPairs>,
+    /// They are numbered after the common ones.
+    pairs: Vec<Pair>,
     pub rest: Vec<Formula>,
 }
 
-pub struct Pairs {
-    all: Vec<Pair>,
+/// Those of all the cases of a formula, which are mostly the fairness.
+struct CommonPairs {
+    pairs: Vec<Pair>,
     meanings: OnceLock<Result<Vec<Meaning>>>,
 }
 
 /// `<>[]stable \/ []<>recurrent`, both propositional: a Streett pair.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 struct Pair {
     stable: Formula,
     recurrent: Formula,
 }
 
 /// What a letter is to the pairs. A loop that requests a pair must also grant it.
+#[derive(Clone, Default)]
 pub struct Meaning {
     pub requests: Bits,
     pub grants: Bits,
@@ -38,59 +44,71 @@ pub struct Meaning {
 
 /// Their disjunction is the formula.
 pub fn cases_of(formula: &Formula) -> Vec<Case> {
-    let mut cases = Vec::new();
-    split((Vec::new(), Vec::new()), vec![formula], 1, &mut cases);
+    let conjuncts = if let Formula::And(parts) = formula { parts } else { std::slice::from_ref(formula) };
+    let (mut pairs, mut others, mut cases) = (Vec::new(), Vec::new(), Vec::new());
+    for conjunct in conjuncts {
+        match Pair::of(conjunct) {
+            Some(pair) if *conjunct != Formula::constant(false) => pairs.push(pair),
+            _ => others.push(conjunct),
+        }
+    }
+    let common = Arc::new(CommonPairs { pairs, meanings: OnceLock::new() });
+    split(Case { common, pairs: Vec::new(), rest: Vec::new() }, others, 1, &mut cases);
     cases
 }
 
 /// `siblings` is the product of the widths of the disjunctions that were split on the way here.
-fn split(
-    (mut pairs, mut rest): (Vec<Pair>, Vec<Formula>),
-    mut conjuncts: Vec<&Formula>,
-    siblings: usize,
-    cases: &mut Vec<Case>,
-) {
+fn split(mut case: Case, mut conjuncts: Vec<&Formula>, siblings: usize, cases: &mut Vec<Case>) {
     while let Some(conjunct) = conjuncts.pop() {
         match (conjunct, Pair::of(conjunct)) {
             (Formula::And(parts), _) => conjuncts.extend(parts),
             (Formula::Or(parts), _) if parts.is_empty() => return,
-            (_, Some(pair)) => pairs.push(pair),
+            (_, Some(pair)) => case.pairs.push(pair),
             (Formula::Or(parts), _)
                 if !conjunct.is_propositional() && (siblings == 1 || siblings * parts.len() <= MOST_CASES) =>
             {
-                for part in parts {
-                    let conjuncts = [&conjuncts[..], &[part]].concat();
-                    split((pairs.clone(), rest.clone()), conjuncts, siblings * parts.len(), cases);
-                }
-                return;
+                return parts.iter().for_each(|part| {
+                    split(case.clone(), [&conjuncts[..], &[part]].concat(), siblings * parts.len(), cases);
+                });
             }
-            _ => rest.push(conjunct.clone()),
+            _ => case.rest.push(conjunct.clone()),
         }
     }
-    let same = cases.last().map(|last| last.pairs.clone()).filter(|last| last.all == pairs);
-    cases.push(Case { pairs: same.unwrap_or_else(|| Arc::new(Pairs { all: pairs, meanings: OnceLock::new() })), rest });
+    cases.push(case);
 }
 
-impl Pairs {
+impl Case {
     pub fn never_granted(&self) -> Bits {
-        let never = Formula::constant(false);
-        self.those(|pair| pair.recurrent == never)
+        let (never, pairs) = (Formula::constant(false), self.common.pairs.iter().chain(&self.pairs));
+        pairs.enumerate().filter(|(_, pair)| pair.recurrent == never).map(|(number, _)| number).collect()
     }
 
     /// By letter.
-    pub fn meanings(&self, graph: &Graph, cancellation: &Cancellation) -> Result<&[Meaning]> {
-        let meaning = |letter| {
-            cancellation.poll()?;
-            Ok(Meaning {
-                requests: self.those(|pair| !pair.stable.allows(letter)),
-                grants: self.those(|pair| pair.recurrent.allows(letter)),
-            })
-        };
-        self.meanings.get_or_init(|| graph.letters().map(meaning).collect()).as_deref().map_err(Clone::clone)
+    pub fn meanings(&self, graph: &Graph, cancellation: &Cancellation) -> Result<Cow<'_, [Meaning]>> {
+        let CommonPairs { pairs, meanings } = &*self.common;
+        let meaning = |letter| cancellation.poll().map(|()| Meaning::default().with(letter, pairs, 0));
+        let common = meanings.get_or_init(|| graph.letters().map(meaning).collect()).as_ref().map_err(Clone::clone)?;
+        if self.pairs.is_empty() {
+            return Ok(Cow::Borrowed(common));
+        }
+        let all = common.iter().zip(graph.letters());
+        Ok(all.map(|(common, letter)| common.clone().with(letter, &self.pairs, pairs.len())).collect())
     }
+}
 
-    fn those(&self, test: impl Fn(&Pair) -> bool) -> Bits {
-        (0..self.all.len()).filter(|&pair| test(&self.all[pair])).collect()
+impl Meaning {
+    /// Adds pairs that are numbered from `first`.
+    #[inline]
+    fn with(mut self, letter: &Letter, pairs: &[Pair], first: usize) -> Self {
+        for (number, pair) in (first..).zip(pairs) {
+            if !pair.stable.allows(letter) {
+                self.requests.insert(number);
+            }
+            if pair.recurrent.allows(letter) {
+                self.grants.insert(number);
+            }
+        }
+        self
     }
 }
 

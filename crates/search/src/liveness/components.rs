@@ -40,7 +40,7 @@ fn shortest(paths: impl IntoIterator<Item = Result<Option<Path>>>) -> Result<Opt
 fn path_of_case(graph: &Graph, case: &Case, cancellation: &Cancellation) -> Result<Option<Path>> {
     let product = Product::new(graph, case, cancellation)?;
     let mut splitter = Splitter { product: &product, cancellation, order: vec![DONE; product.len()], nearest: None };
-    let mut regions = vec![Region { nodes: (0..product.len() as u32).collect(), banned: case.pairs.never_granted() }];
+    let mut regions = vec![Region { nodes: (0..product.len() as u32).collect(), banned: case.never_granted() }];
     while let Some(region) = regions.pop() {
         splitter.split(&region, &mut regions)?;
     }

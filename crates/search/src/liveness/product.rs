@@ -1,5 +1,7 @@
 //! The reachable part of the product of a graph with the tableau of one case. Its edges are not stored.
 
+use std::borrow::Cow;
+
 use base::{Cancellation, Error, Result};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -18,7 +20,7 @@ pub struct Product<'a> {
     /// By the tableau's state, then the graph's node: the number plus one.
     numbers: Vec<Vec<u32>>,
     /// By letter.
-    meanings: &'a [Meaning],
+    meanings: Cow<'a, [Meaning]>,
     /// By letter: the same for letters that the tableau cannot tell apart.
     classes: Vec<u32>,
     /// By the tableau's state, then the class.
@@ -51,7 +53,7 @@ pub struct Cursor {
 impl<'a> Product<'a> {
     pub fn new(graph: &'a Graph, case: &'a Case, cancellation: &Cancellation) -> Result<Self> {
         let mask = Letter::mask(case.rest.iter().flat_map(Formula::atoms));
-        let (mut masked, meanings) = (IndexSet::with_hasher(FxBuildHasher), case.pairs.meanings(graph, cancellation)?);
+        let (mut masked, meanings) = (IndexSet::with_hasher(FxBuildHasher), case.meanings(graph, cancellation)?);
         let classes = graph.letters().map(|letter| masked.insert_full(letter.only(&mask)).0 as u32).collect();
         let mut product = Self { graph, nodes: Vec::new(), numbers: Vec::new(), meanings, classes, moves: Vec::new() };
         for &start in graph.starts.iter().filter(|&&start| !graph.edges(start).is_empty()) {
