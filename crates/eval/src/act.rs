@@ -136,7 +136,7 @@ impl<'a> SuccessorGenerator<'a> {
         if self.repeats {
             return self.context.any_case_in_tlc_order(&over.binders, env, &|inner| self.act(&over.body, inner, then));
         }
-        self.context.any_case(&over.binders, env, |inner| self.act(&over.body, inner, then))
+        self.context.any_tagged_case(over, env, |inner| self.act(&over.body, inner, then))
     }
 
     #[inline(never)]
@@ -375,7 +375,7 @@ impl Context<'_> {
                 }
             }
             Op::Exists(over) => {
-                self.any_case(&over.binders, env, |inner| {
+                self.any_tagged_case(over, env, |inner| {
                     found |= self.thorough_truth(&over.body, inner)?;
                     Ok(false)
                 })?;

@@ -123,14 +123,26 @@ impl Context<'_> {
     /// Runs `test` on each way to bind the names, until it gives true.
     #[inline]
     pub fn any_case(&self, binders: &[Binder], env: &Env, mut test: impl FnMut(&Env) -> Result<bool>) -> Result<bool> {
-        let mut test = |inner: &Env| {
+        let [binder] = binders else { return self.any_combination(binders, env, &mut test) };
+        self.members(&binder.set, env)?.any(self, |member| {
             self.count_work(1);
-            test(inner)
-        };
-        match binders {
-            [binder] => self.members(&binder.set, env)?.any(self, |member| Self::bind(binder, member, env, &mut test)),
-            _ => self.any_combination(binders, env, &mut test),
-        }
+            Self::bind(binder, member, env, &mut test)
+        })
+    }
+
+    /// As [`Self::any_case`], without the members that the tag rules out.
+    #[inline]
+    pub fn any_tagged_case(
+        &self,
+        over: &Quantified,
+        env: &Env,
+        mut test: impl FnMut(&Env) -> Result<bool>,
+    ) -> Result<bool> {
+        let [binder] = &*over.binders else { return self.any_combination(&over.binders, env, &mut test) };
+        self.members(&binder.set, env)?.any(self, |member| {
+            self.count_work(1);
+            Ok(!over.passes_over(member) && Self::bind(binder, member, env, &mut test)?)
+        })
     }
 
     fn any_combination(
@@ -147,6 +159,7 @@ impl Context<'_> {
             test: &mut dyn FnMut(&Env) -> Result<bool>,
         ) -> Result<bool> {
             sets[0].any(context, |member| {
+                context.count_work(1);
                 Context::bind(&binders[0], member, env, |inner| match binders.len() {
                     1 => test(inner),
                     _ => nest(context, &binders[1..], &sets[1..], inner, test),

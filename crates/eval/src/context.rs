@@ -36,11 +36,14 @@ pub struct Context<'a> {
     /// Between two whole states, those of the first 64 variables that differ.
     pub changed: u64,
     /// The values of state-level definitions, by address.
-    pub definitions: RefCell<SmallVec<[(usize, Value); 4]>>,
+    pub definitions: Definitions,
+    /// The same of the next state, if that is whole.
+    pub next_definitions: Definitions,
     /// Where state-level functions have been applied, by address.
     pub points: OnceCell<Box<StatePoints>>,
 }
 
+type Definitions = RefCell<SmallVec<[(usize, Value); 2]>>;
 type StatePoints = RefCell<FxHashMap<(usize, Value), Value>>;
 
 #[derive(Clone, Copy)]
@@ -135,6 +138,7 @@ impl<'a> Context<'a> {
             stops_at_first: false,
             is_primed: false,
             definitions: RefCell::default(),
+            next_definitions: RefCell::default(),
             points: OnceCell::new(),
         }
     }

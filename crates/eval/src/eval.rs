@@ -52,7 +52,17 @@ impl Context<'_> {
 
     #[inline(never)]
     fn peek_inside<'e>(&'e self, [function, key]: &'e [Node; 2], env: &'e Env<'e>) -> Option<&'e Value> {
-        self.peek(function, env)?.applied_to(self.peek(key, env)?)
+        // Most paths are a variable and a literal, which two tests find sooner than a jump does.
+        let key = if let Op::Literal(key) = &key.op { key } else { self.peek_operand(key, env)? };
+        match function.op {
+            Op::Variable(variable) => self.state.get(variable)?.applied_to(key),
+            _ => self.peek_operand(function, env)?.applied_to(key),
+        }
+    }
+
+    #[inline(always)]
+    fn peek_operand<'e>(&'e self, node: &'e Node, env: &'e Env<'e>) -> Option<&'e Value> {
+        if let Op::Index(operands) = &node.op { self.peek_inside(operands, env) } else { self.peek(node, env) }
     }
 
     /// That of a node whose value needs no next state.
@@ -207,6 +217,7 @@ impl Context<'_> {
     /// Stops at a part that has the deciding truth value.
     #[inline(never)]
     fn junction(&self, deciding: bool, parts: &[Node], env: &Env) -> Result<bool> {
+        self.count_work(parts.len() / 2);
         for part in parts {
             if self.truth(part, env)? == deciding {
                 return Ok(deciding);
@@ -217,7 +228,7 @@ impl Context<'_> {
 
     #[inline(never)]
     fn quantify(&self, deciding: bool, over: &Quantified, env: &Env) -> Result<bool> {
-        Ok(self.any_case(&over.binders, env, |inner| Ok(self.truth(&over.body, inner)? == deciding))? == deciding)
+        Ok(self.any_tagged_case(over, env, |inner| Ok(self.truth(&over.body, inner)? == deciding))? == deciding)
     }
 
     #[inline(never)]
@@ -312,7 +323,11 @@ impl Context<'_> {
 
     #[inline(never)]
     pub fn primed(&self, node: &Node, env: &Env) -> Result<CowValue<'static>> {
-        Context { is_primed: true, ..self.between(self.next, Side::Absent) }.value(node, env).map(CowValue::from)
+        let next = Context { is_primed: true, ..self.between(self.next, Side::Absent) };
+        next.definitions.swap(&self.next_definitions);
+        let value = next.value(node, env);
+        next.definitions.swap(&self.next_definitions);
+        value.map(CowValue::from)
     }
 
     #[inline(never)]

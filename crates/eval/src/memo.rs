@@ -17,7 +17,7 @@ use super::node::{Op, Place};
 
 /// The table starts small, since clearing a large one is much of a short run. It grows each time it has been filled.
 const FIRST_ENTRIES: usize = 1 << 10;
-const MOST_ENTRIES: usize = 1 << 16;
+const MOST_ENTRIES: usize = 1 << 15;
 const GROWTH: usize = 8;
 /// With so many, an entry fills one cache line.
 const INPUTS_IN_AN_ENTRY: usize = 6;
@@ -27,7 +27,7 @@ const SITE_SLOTS: usize = 1 << 11;
 const FIRST_RUNS: u16 = 32;
 const TRIES_IN_A_ROUND: u16 = 512;
 /// In units of [`super::context::EvaluatorState::work`].
-const LOOKUP_COST: u64 = 3;
+const LOOKUP_COST: u64 = 6;
 const LONGEST_SLEEP: u8 = 8;
 /// The most members of a result that is kept.
 const LARGEST_RESULT: usize = 512;

@@ -168,6 +168,13 @@ pub struct Builtin {
 pub struct Quantified {
     pub binders: Box<[Binder]>,
     pub body: Node,
+    pub tag: Option<Tag>,
+}
+
+/// The `m.field = value` with which a body starts, where only the members that have that value count.
+pub struct Tag {
+    pub field: Value,
+    pub value: Value,
 }
 
 pub struct Binder {
@@ -242,6 +249,16 @@ impl Facts {
     /// The last bit stands for all further variables.
     pub fn bit(variable: usize) -> u64 {
         1 << variable.min(63)
+    }
+}
+
+impl Quantified {
+    /// Whether the tag's comparison is plainly false of this member.
+    #[inline(always)]
+    pub fn passes_over(&self, member: &Value) -> bool {
+        let Some(Tag { field, value }) = &self.tag else { return false };
+        let is_other = |own: &Value| !own.is(value) && (own.is_plainly_like(value) || value.is_untyped_model());
+        member.applied_to(field).is_some_and(is_other)
     }
 }
 

@@ -66,7 +66,7 @@ impl Context<'_> {
         self.count_work(members.size() as usize + 1);
         let mut kept = Values::new();
         members.any(self, |member| {
-            if Self::bind(binder, member, env, |inner| self.truth(&over.body, inner))? {
+            if !over.passes_over(member) && Self::bind(binder, member, env, |inner| self.truth(&over.body, inner))? {
                 kept.push(member.clone());
                 self.model.check_size(kept.len() as u64).map_err(|error| error.at(&binder.set.span))?;
             }

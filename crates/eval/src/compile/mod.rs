@@ -6,6 +6,7 @@ mod inline;
 mod references;
 mod sites;
 mod specialise;
+mod tags;
 
 use std::sync::{Arc, OnceLock};
 
@@ -18,6 +19,7 @@ use value::{Form, Value};
 use self::references::{ROOT, ScopeId};
 use self::sites::Mention;
 pub use self::specialise::Specialiser;
+use self::tags::{premise, tagged};
 use super::Model;
 use super::context::stack_position;
 use super::node::{Binder, Constant, Facts, NEXT, NOW, Node, Op, Place, Quantified, Shape, Update};
@@ -148,10 +150,14 @@ impl<'a> Compiler<'a> {
                 let arms = arms.collect::<Result<_>>()?;
                 Op::Case(arms, other.as_ref().map(|other| self.expression(other).map(Box::new)).transpose()?)
             }
-            ExprKind::Exists(binders, body) => Op::Exists(self.quantified(binders, body, span)?),
-            ExprKind::Forall(binders, body) => Op::Forall(self.quantified(binders, body, span)?),
+            ExprKind::Exists(binders, body) => {
+                Op::Exists(tagged(self.quantified(binders, body, span)?, |body| Some(body)))
+            }
+            ExprKind::Forall(binders, body) => Op::Forall(tagged(self.quantified(binders, body, span)?, premise)),
             ExprKind::Choose(binder, body) => Op::Choose(self.quantified(std::slice::from_ref(binder), body, span)?),
-            ExprKind::Filter(binder, body) => Op::Filter(self.quantified(std::slice::from_ref(binder), body, span)?),
+            ExprKind::Filter(binder, body) => {
+                Op::Filter(tagged(self.quantified(std::slice::from_ref(binder), body, span)?, |body| Some(body)))
+            }
             ExprKind::Map(binders, body) => Op::Map(self.quantified(binders, body, span)?),
             ExprKind::Function(binders, body) => Op::Function(self.quantified(binders, body, span)?),
             ExprKind::Set(members) => Op::Set(self.all(members)?),
@@ -297,6 +303,9 @@ impl<'a> Compiler<'a> {
             local.constant = if let Op::Constant(constant) = &node.op { Some(Arc::clone(constant)) } else { None };
             nodes.push(node);
         }
+        if self.specialiser.is_some() && self.body.locals[first..].iter().all(|local| local.constant.is_some()) {
+            return self.without_frame(first, body);
+        }
         let body = self.expression(body)?;
         self.body.pop_frames(1);
         Ok(self.node(Op::Let(nodes.into(), Box::new(body)), span))
@@ -329,7 +338,7 @@ impl<'a> Compiler<'a> {
         }
         let body = self.expression(body)?;
         self.body.pop_frames(binders.len());
-        Ok(Box::new(Quantified { binders: compiled.into(), body }))
+        Ok(Box::new(Quantified { binders: compiled.into(), body, tag: None }))
     }
 
     /// The set of the names, and each field with its position in that set.

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use base::{Result, Span};
 use rustc_hash::FxHashMap;
-use tla::{self, Expr, ExprKind, Pattern, Symbol};
+use tla::{self, Expr, ExprKind, Level, Pattern, Symbol};
 use value::{Kind, Value};
 
 use super::{Body, Compiler, Local, facts};
@@ -127,13 +127,22 @@ impl Compiler<'_> {
         result
     }
 
+    /// The body of a `LET` whose definitions, from this local on, are all constant.
+    pub(super) fn without_frame(&mut self, first_local: usize, body: &Expr) -> Result<Node> {
+        self.body.depth -= 1;
+        self.body.locals[first_local..].iter_mut().for_each(|local| local.frame -= 1);
+        let body = self.expression(body);
+        self.body.locals.truncate(first_local);
+        body
+    }
+
     /// What stands for a loop is remembered as the loop would be.
     fn unrolled(&mut self, op: Op, first_mention: usize, span: &Span) -> Node {
         let node = self.node_with(Facts { costly: true, ..facts::of(&op) }, op, span);
         self.with_site(node, first_mention)
     }
 
-    /// Leaves out a branch that is never taken. It stays an `IF`, which neither a prime nor `UNCHANGED` looks into.
+    /// Leaves out a branch that is never taken.
     fn conditional(&mut self, condition: &Expr, [yes, no]: [&Expr; 2], span: &Span) -> Result<Node> {
         let condition = self.expression(condition)?;
         let Some(truth) = self.constant_value(&condition).and_then(|value| value.as_bool()) else {
@@ -141,6 +150,10 @@ impl Compiler<'_> {
             return Ok(self.node(op, span));
         };
         let taken = self.expression(if truth { yes } else { no })?;
+        if taken.facts.shape == Shape::Plain && (taken.facts.level == Level::Action || !may_name_variables(&taken)) {
+            return Ok(taken);
+        }
+        // Neither a prime nor `UNCHANGED` looks into an `IF` for variables to assign.
         let (keeps, literal) = (taken.facts.keeps, |value| self.node(Op::Literal(value), span));
         let op = Op::If(Box::new([literal(Value::TRUE), taken, literal(Value::FALSE)]));
         Ok(self.node_with(Facts { keeps, ..facts::of(&op) }, op, span))
@@ -217,4 +230,8 @@ impl Compiler<'_> {
         let context = Context::new(self.model, evaluator, Side::Absent, Side::Absent);
         context.value(node, &Env { slots: &[], parent: None }).ok().filter(|value| value.kind() != Kind::Symbolic)
     }
+}
+
+fn may_name_variables(node: &Node) -> bool {
+    matches!(node.op, Op::Tuple(_) | Op::Call(..) | Op::CallLocal(..) | Op::Let(..) | Op::Local(_))
 }
