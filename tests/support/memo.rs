@@ -1,4 +1,4 @@
-//! A search that evaluates everything twice, with the memo on and with it off.
+//! A search that evaluates everything twice, with the memo and specialised formulas, and with neither.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -36,6 +36,7 @@ fn search(spec: &Path, config: &Path, libraries: &[PathBuf], most: usize) -> bas
     let (invariants, constraints) = (all(&config.invariants)?, all(&config.constraints)?);
 
     let [mut with, mut without] = [(); 2].map(|()| Evaluator::new(&model));
+    with.specialise_at_once();
     without.turn_memo_off();
     let mut states = with.initial_states(&init)?;
     let (mut seen, mut compared) = (states.iter().cloned().collect::<HashSet<State>>(), 0);
@@ -45,7 +46,12 @@ fn search(spec: &Path, config: &Path, libraries: &[PathBuf], most: usize) -> bas
                 constraints.iter().chain(&invariants).map(|formula| evaluator.truth(formula, At::state(&state)));
             let truths = truths.collect::<base::Result<Vec<bool>>>()?;
             let is_admitted = truths[..constraints.len()].iter().all(|&truth| truth);
-            Ok((truths, if is_admitted { evaluator.successors(&next, At::state(&state))? } else { Vec::new() }))
+            let (mut listed, mut met) = (Vec::new(), HashSet::new());
+            if is_admitted {
+                evaluator.list_successors(&next, At::state(&state), usize::MAX, &mut listed)?;
+            }
+            listed.retain(|successor| met.insert(successor.clone()));
+            Ok((truths, listed))
         };
         let remembered = results(&mut with)?;
         assert_eq!(remembered, results(&mut without)?, "in {state:?} of {}", spec.display());

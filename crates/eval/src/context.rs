@@ -87,6 +87,12 @@ pub struct EvaluatorState {
 type ConstantPoints = FxHashMap<(usize, Value), (Arc<Constant>, Value)>;
 
 impl EvaluatorState {
+    #[inline]
+    pub fn begin_evaluation(&self) {
+        self.draws.set(0);
+        self.failed_applications.set(0);
+    }
+
     pub fn new(cancellation: Cancellation) -> Self {
         let (stack_floor, depth, assigned, tentative_reads, work, memo) = Default::default();
         let (run, seed, matches_by_value, in_tlc_order, failed_applications, draws, points) = Default::default();

@@ -78,7 +78,7 @@ impl Evaluator {
         self.thread.matches_by_value = true;
     }
 
-    /// A formula is specialised after its first evaluation, and not only once it has cost much work.
+    /// A formula is specialised before its first evaluation, and not only once it has cost much work.
     pub fn specialise_at_once(&mut self) {
         self.thread.work_before_specialising = 0;
     }
@@ -172,8 +172,7 @@ impl Evaluator {
             state.map_or(Side::Absent, |state| Side::Whole(state.values()))
         }
         self.thread.stack_floor.set(self.model.stack_floor());
-        self.thread.draws.set(0);
-        self.thread.failed_applications.set(0);
+        self.thread.begin_evaluation();
         let slots: SmallVec<[Slot; 2]> = at.arguments.iter().map(Slot::Value).collect();
         task(
             &Context::new(&self.model, &self.thread, side(at.state), side(at.next)),

@@ -34,30 +34,42 @@ impl Formula {
         Self(Arc::new(node), Arc::new(Specialisation { expr, parameters, work, is_taken, node: specialised }))
     }
 
-    /// Runs `task` on the quickest form. After an error it runs it on the usual form, which words the error as it is written.
+    /// Runs `task` on the quickest form. After an error it runs it on the usual form, whose errors name every call.
     #[inline]
     pub(super) fn quickly<T>(&self, context: &Context, mut task: impl FnMut(&Node) -> Result<T>) -> Result<T> {
         let (Self(usual, specialisation), thread) = (self, context.thread);
         if thread.memo.is_off {
             return task(usual);
         }
+        let is_counting = !specialisation.is_taken.load(Relaxed);
+        if is_counting && specialisation.work.load(Relaxed) >= thread.work_before_specialising {
+            specialisation.compile(context.model);
+        }
         if let Some(node) = specialisation.node.get() {
-            return task(node).or_else(|_| task(usual));
+            return task(node).or_else(|_| {
+                thread.begin_evaluation();
+                task(usual)
+            });
         }
         let before = thread.work.get();
         let result = task(usual);
-        if !specialisation.is_taken.load(Relaxed) {
-            specialisation.count(thread.work.get() - before + 1, thread.work_before_specialising, context.model);
+        if is_counting {
+            specialisation.work.fetch_add(thread.work.get() - before + 1, Relaxed);
         }
         result
+    }
+
+    #[cfg(test)]
+    pub(super) fn specialised(&self) -> Option<&Node> {
+        self.1.node.get()
     }
 }
 
 impl Specialisation {
+    /// Meanwhile, other threads go on with the usual form.
     #[cold]
-    fn count(&self, work: u64, enough: u64, model: &Model) {
-        if self.work.fetch_add(work, Relaxed) + work >= enough
-            && !self.is_taken.swap(true, Relaxed)
+    fn compile(&self, model: &Model) {
+        if !self.is_taken.swap(true, Relaxed)
             && let Ok(node) = model.specialise(&self.expr, &self.parameters)
         {
             self.node.get_or_init(|| node);

@@ -218,8 +218,8 @@ impl<'a> Compiler<'a> {
             return node;
         }
         let shape = if node.facts.shape == Shape::Parameter { Shape::Plain } else { node.facts.shape };
-        let (facts, span) =
-            (Facts { shape, is_path: true, branches: node.facts.branches, ..Facts::CONSTANT }, node.span.clone());
+        let Facts { branches, asserts, .. } = node.facts;
+        let (facts, span) = (Facts { shape, is_path: true, branches, asserts, ..Facts::CONSTANT }, node.span.clone());
         let constant = Constant { number: self.model.new_constant_number(), node, value: OnceLock::new() };
         Node::new(Op::Constant(Arc::new(constant)), facts, span)
     }

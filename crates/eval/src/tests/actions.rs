@@ -15,7 +15,7 @@ At1(f) == f[1]
 Up == x' = x + 1 /\ y' = y
 Fail(n) == n[1]";
 
-fn listed(mut states: Vec<State>) -> String {
+pub fn listed(mut states: Vec<State>) -> String {
     states.dedup();
     let states: Vec<String> = states.iter().map(|state| state.as_value().to_string()).collect();
     if states.is_empty() { "none".into() } else { states.join(" ") }
@@ -53,7 +53,7 @@ fn successors() {
         (x = 0 \/ Fail(x)) /\ Up  !>  0 is not a function
         Up /\ (x = 0 \/ Fail(x))  ~>  <<1, 5>>
         ",
-        |text| spec.evaluator().successors(&spec.formula(text), At::state(&start)).map(listed),
+        |text| spec.successors(text, &start).map(listed),
     );
 }
 

@@ -5,10 +5,12 @@ mod expressions;
 mod modules;
 mod reasons;
 mod semantics;
+mod specialising;
 
 use std::sync::Arc;
 
-use base::{Limits, Result, SourceFile};
+use base::{Error, Limits, Result, SourceFile};
+use indexmap::IndexSet;
 use tla::{Config, Expr, Loader};
 use value::{State, Value};
 
@@ -52,7 +54,32 @@ impl Fixture {
     }
 
     fn value(&self, text: &str) -> Result<Value> {
-        self.evaluator().value(&self.0.compile(&self.expr(text))?, At::default())
+        self.value_at(text, At::default())
+    }
+
+    /// Specialising must change nothing.
+    fn value_at(&self, text: &str, at: At) -> Result<Value> {
+        let usual = self.evaluator().value(&self.0.compile(&self.expr(text))?, at);
+        let specialised = self.specialising().value(&self.formula(text), at);
+        assert_eq!(usual.as_ref().map_err(Error::render), specialised.as_ref().map_err(Error::render), "{text}");
+        usual
+    }
+
+    /// Each once. Specialising must change nothing.
+    fn successors(&self, text: &str, state: &State) -> Result<Vec<State>> {
+        let (formula, at, mut listed) = (self.formula(text), At::state(state), Vec::new());
+        let distinct = |states: Vec<State>| Vec::from_iter(IndexSet::<State>::from_iter(states));
+        let usual = self.evaluator().successors(&formula, at).map(distinct);
+        let specialised =
+            self.specialising().list_successors(&formula, at, 1000, &mut listed).map(|()| distinct(listed));
+        assert_eq!(usual.as_ref().map_err(Error::render), specialised.as_ref().map_err(Error::render), "{text}");
+        usual
+    }
+
+    fn specialising(&self) -> Evaluator {
+        let mut evaluator = self.evaluator();
+        evaluator.specialise_at_once();
+        evaluator
     }
 
     /// From a tuple of the variables' values.

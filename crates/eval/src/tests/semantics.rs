@@ -84,7 +84,7 @@ fn a_variable_that_is_passed_on_can_be_read_and_then_assigned() {
         "C(wire)!Send  ~>  [State(<<1>>)]
          C(wire)!Idle  ~>  [State(<<0>>)]
          Id(wire)' = 5  ~>  [State(<<5>>)]",
-        |text| spec.evaluator().successors(&spec.formula(text), At::state(&state)).map(|states| format!("{states:?}")),
+        |text| spec.successors(text, &state).map(|states| format!("{states:?}")),
     );
 }
 
@@ -107,7 +107,7 @@ Loud == Assert(x > 0, "loud") /\ UNCHANGED <<x, y>>"#;
         r"<<Rise(0), Either, [Rise(1)]_x, [Rise(1)]_y, ~Rise(0), \A n \in {} : Rise(n)>>  ~>  <<FALSE, TRUE, TRUE, FALSE, TRUE, TRUE>>
           Loud  !>  loud
           [Loud]_x  !>  loud",
-        |text| spec.evaluator().value(&spec.formula(text), At::step(&from, &to)).map(|value| value.to_string()),
+        |text| spec.value_at(text, At::step(&from, &to)).map(|value| value.to_string()),
     );
 }
 
