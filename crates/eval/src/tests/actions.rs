@@ -68,6 +68,8 @@ fn initial_states() {
         x \in 1..2 /\ y = At1(Shifted)  ~>  <<1, 2>> <<2, 3>>
         y = x /\ x = 1  !>  `x` is read before it has a value
         x \in Nat /\ y = 1  !>  infinite set
+        x = SUBSET (1..30) /\ y = 1  !>  limit
+        x = SUBSET (1..40) /\ y = 1  !>  size overflows
         ",
         |text| spec.evaluator().initial_states(&spec.formula(text)).map(listed),
     );
