@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use base::{Limits, SourceFile};
 use eval::{At, Evaluator, Formula, Model};
+use indexmap::IndexSet;
 use tla::{Config, Loader, Word};
 use value::State;
 
@@ -46,12 +47,12 @@ fn search(spec: &Path, config: &Path, libraries: &[PathBuf], most: usize) -> bas
                 constraints.iter().chain(&invariants).map(|formula| evaluator.truth(formula, At::state(&state)));
             let truths = truths.collect::<base::Result<Vec<bool>>>()?;
             let is_admitted = truths[..constraints.len()].iter().all(|&truth| truth);
-            let (mut listed, mut met) = (Vec::new(), HashSet::new());
+            let mut listed = Vec::new();
             if is_admitted {
                 evaluator.list_successors(&next, At::state(&state), usize::MAX, &mut listed)?;
             }
-            listed.retain(|successor| met.insert(successor.clone()));
-            Ok((truths, listed))
+            // A list, since sets are equal in any order and the order must agree too.
+            Ok((truths, Vec::from_iter(IndexSet::<State>::from_iter(listed))))
         };
         let remembered = results(&mut with)?;
         assert_eq!(remembered, results(&mut without)?, "in {state:?} of {}", spec.display());
