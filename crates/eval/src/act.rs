@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use base::Result;
 use smallvec::SmallVec;
-use value::{Form, Kind, State, Value};
+use value::{CowValue, Form, Kind, State, Value};
 
 use super::binders::Members;
 use super::compare::is_unlike;
@@ -182,7 +182,7 @@ impl<'a> SuccessorGenerator<'a> {
     }
 
     #[inline(never)]
-    fn all(&self, parts: &[Node], env: &Env, then: Then) -> Result<bool> {
+    pub fn all(&self, parts: &[Node], env: &Env, then: Then) -> Result<bool> {
         let (count, assigned) = (self.context.thread.assigned.get(), self.target.assigned_set());
         let mut changed = 0;
         let result = self.all_leaving_assigned(parts, env, &mut changed, then);
@@ -207,6 +207,7 @@ impl<'a> SuccessorGenerator<'a> {
                 && let Op::Primed(variable @ ..VARIABLES_IN_A_SET) = sides[0].op
                 && self.side == NEXT
                 && !target.has(variable)
+                && !target.is_recorded
             {
                 target.assign(variable, Some(self.storable(cx.value(&sides[1], env)?, &sides[1])?));
                 *changed |= 1 << variable;
@@ -214,7 +215,7 @@ impl<'a> SuccessorGenerator<'a> {
                 && !variables.is_empty()
                 && first.facts.keeps.count_ones() as usize == variables.len()
                 && first.facts.keeps & target.assigned_set() == 0
-                && target.is_based_on(cx.state)
+                && target.is_based_on(cx.whole_state())
             {
                 target.assign_set(first.facts.keeps, 0, &[]);
             } else {
@@ -279,6 +280,7 @@ impl<'a> SuccessorGenerator<'a> {
     pub fn give(&self, variable: usize, node: &Node, source: &Node, env: &Env, then: Then) -> Result<bool> {
         let cx = self.context;
         let members = match node.op {
+            Op::Equal(_) if cx.is_recording() => return self.assign_recorded(variable, source, env, then),
             Op::Equal(_) => return self.assign(variable, cx.value(source, env)?, source, then),
             Op::In(_) => cx.members(source, env)?,
             _ => cx.counted(cx.rule(Form::Subsets, std::slice::from_ref(source), env, 0)?, source)?,
@@ -299,7 +301,15 @@ impl<'a> SuccessorGenerator<'a> {
     }
 
     #[inline]
-    fn assign(&self, variable: usize, value: Value, source: &Node, then: Then) -> Result<bool> {
+    pub fn assign(&self, variable: usize, value: Value, source: &Node, then: Then) -> Result<bool> {
+        match self.target.is_recorded {
+            true => self.replace_recorded(variable, value, source, then),
+            false => self.assign_unrecorded(variable, value, source, then),
+        }
+    }
+
+    #[inline]
+    pub fn assign_unrecorded(&self, variable: usize, value: Value, source: &Node, then: Then) -> Result<bool> {
         self.target.assign(variable, Some(self.storable(value, source)?));
         let result = self.counting_assignment(then);
         self.target.retract(variable);
@@ -311,7 +321,7 @@ impl<'a> SuccessorGenerator<'a> {
         if value.kind() == Kind::Symbolic {
             return Err(self.context.unlistable(&value).at(&source.span));
         }
-        Ok(if self.context.stops_at_first { value } else { self.context.shared(value) })
+        Ok(if self.context.stops_at_first { value } else { value.shared() })
     }
 
     #[inline]
@@ -326,7 +336,7 @@ impl<'a> SuccessorGenerator<'a> {
     #[inline(never)]
     pub fn keep(&self, variables: &[usize], node: &Node, then: Then) -> Result<bool> {
         let cx = self.context;
-        let shared = self.target.is_based_on(cx.state);
+        let shared = self.target.is_based_on(cx.whole_state());
         let mut given = SmallVec::<[usize; 32]>::new();
         let mut attempt = || {
             for &variable in variables {
@@ -457,7 +467,14 @@ impl Context<'_> {
     #[inline(never)]
     pub fn are_kept(&self, variables: &[usize], node: &Node) -> Result<bool> {
         for &variable in variables {
-            let (before, after) = (self.read(self.now, variable, node)?, self.read(self.next, variable, node)?);
+            let observed = match (self.now, self.next) {
+                (Side::Recorded(_), Side::Open(target)) => self.observed_change(variable, target)?,
+                _ => None,
+            };
+            let [before, after] = match observed {
+                Some(values) => values.map(CowValue::from),
+                None => [self.read(self.now, variable, node)?, self.read(self.next, variable, node)?],
+            };
             if !self.is_same(&before, &after, node)? {
                 return Ok(false);
             }
@@ -482,6 +499,9 @@ impl Context<'_> {
     /// Runs `then` from each state that the first action leads to, towards this context's next state.
     #[inline(never)]
     pub fn compose(&self, actions: &[Node; 2], env: &Env, then: impl Fn(&Context) -> Result<bool>) -> Result<bool> {
+        if self.is_recording() {
+            return Err(self.abandon_record());
+        }
         let middle = self.blank_state();
         let earlier = self.between(self.now, Side::Open(&middle));
         SuccessorGenerator::new(&earlier, &middle, NEXT).act(&actions[0], env, &|| match middle.state() {

@@ -71,7 +71,7 @@ impl Context<'_> {
             Op::Rule(Form::Interval, ends) => {
                 return Ok(Members::Range(self.int(&ends[0], env)?, self.int(&ends[1], env)?));
             }
-            Op::Domain(function) if !function.may_be_constructor() => {
+            Op::Domain(function) if !function.may_be_constructor() && !self.is_recording() => {
                 let function = self.eval(function, env)?;
                 match function.as_tuple() {
                     Some(items) => return Ok(Members::Range(1, items.len() as i32)),
@@ -139,7 +139,7 @@ impl Context<'_> {
         mut test: impl FnMut(&Env) -> Result<bool>,
     ) -> Result<bool> {
         let [binder] = &*over.binders else { return self.any_combination(&over.binders, env, &mut test) };
-        self.members(&binder.set, env)?.any(self, |member| {
+        self.tagged_members(over, env)?.any(self, |member| {
             self.count_work(1);
             Ok(!over.passes_over(member) && Self::bind(binder, member, env, &mut test)?)
         })

@@ -8,9 +8,10 @@ use base::Cancellation;
 use base::{Error, Result};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use value::{CowValue, SharedValues, Value};
+use value::{CowValue, Value};
 
 use super::Model;
+use super::decisions::{PointDecisions, ProbeId, Recorder};
 use super::env::{Env, Slot, Thunk};
 use super::formula::WORK_BEFORE_SPECIALISING;
 use super::known_members::KnownMembers;
@@ -50,6 +51,8 @@ type StatePoints = RefCell<FxHashMap<(usize, Value), Value>>;
 pub enum Side<'a> {
     Absent,
     Whole(&'a [Value]),
+    /// Whole, but read only through the [`Recorder`].
+    Recorded(&'a [Value]),
     Open(&'a PartialState<'a>),
 }
 
@@ -66,9 +69,9 @@ pub struct EvaluatorState {
     pub work: Cell<u64>,
     pub work_before_specialising: u64,
     pub memo: Memo,
+    pub recorder: RefCell<Recorder>,
+    pub points_decided: RefCell<PointDecisions>,
     pub known_members: KnownMembers,
-    /// Counts values, up to the point from which they are shared.
-    pub unshared: Cell<u32>,
     pub cancellation: Cancellation,
     pub run: RunState,
     pub seed: u64,
@@ -104,8 +107,9 @@ impl EvaluatorState {
             work,
             work_before_specialising: WORK_BEFORE_SPECIALISING,
             memo,
+            recorder: RefCell::default(),
+            points_decided: RefCell::default(),
             known_members: KnownMembers::default(),
-            unshared: Cell::new(0),
             cancellation,
             run,
             seed,
@@ -154,14 +158,25 @@ impl<'a> Context<'a> {
     }
 
     pub fn blank_state(&self) -> PartialState<'a> {
-        PartialState::new(self.model.variables().len(), self.state)
+        PartialState::new(self.model.variables().len(), self.whole_state(), self.is_recording())
+    }
+
+    /// The current state even if it is being recorded, for what passes values on without looking at them.
+    #[inline(always)]
+    pub fn whole_state(&self) -> &'a [Value] {
+        if let Side::Recorded(state) = self.now { state } else { self.state }
     }
 
     #[inline]
     pub fn read(&self, side: Side<'a>, variable: usize, node: &Node) -> Result<CowValue<'a>> {
         let value = match side {
             Side::Whole(state) => state.get(variable).map(CowValue::borrow),
+            Side::Recorded(_) => Some(self.observe(variable as ProbeId)?.into()),
             Side::Open(partial) => {
+                // The next value may be made from the current one.
+                if partial.is_recorded {
+                    self.observe(variable as ProbeId)?;
+                }
                 self.note_tentative_read();
                 partial.get(variable)
             }
@@ -378,22 +393,6 @@ impl<'a> Context<'a> {
     #[inline(always)]
     pub fn poll(&self) -> Result<()> {
         self.thread.cancellation.poll()
-    }
-
-    /// For a value that will be kept and compared.
-    #[inline]
-    pub fn shared(&self, value: Value) -> Value {
-        /// A short run would not repay the table.
-        const BEFORE_SHARING: u32 = 1 << 14;
-        let unshared = &self.thread.unshared;
-        if value.is_scalar() {
-            value
-        } else if unshared.get() < BEFORE_SHARING {
-            unshared.set(unshared.get() + 1);
-            value
-        } else {
-            SharedValues::get(self.model.limits().max_memory).share(value)
-        }
     }
 
     #[inline(always)]

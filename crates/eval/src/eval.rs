@@ -46,8 +46,13 @@ impl Context<'_> {
             },
             Op::Index(operands) => self.peek_inside(operands, env),
             Op::Constant(constant) => constant.value.get(),
-            _ => None,
+            _ => self.peek_inlined(node.inlined.as_deref()?, env),
         }
+    }
+
+    #[inline(never)]
+    fn peek_inlined<'e>(&'e self, body: &'e Node, env: &'e Env<'e>) -> Option<&'e Value> {
+        self.peek(body, env)
     }
 
     #[inline(never)]
@@ -94,7 +99,7 @@ impl Context<'_> {
                 Some(value) => Ok(CowValue::borrow(value)),
                 None => self.first_evaluation(constant, env),
             },
-            Op::Variable(_) | Op::Primed(_) => self.variable(node),
+            Op::Variable(_) | Op::Primed(_) | Op::Probe(_) => self.variable(node),
             Op::Call(procedure, arguments) if arguments.is_empty() && node.facts.level == Level::State => {
                 self.once_a_state(procedure, node, env)
             }
@@ -103,6 +108,7 @@ impl Context<'_> {
                 None => self.called(node, env),
             },
             Op::If(_) | Op::Case(..) => self.selected(node, env),
+            Op::Native(..) if self.is_recorded_place(node, env) => self.observed_place(node, env),
             Op::Native(builtin, arguments) => Call::run(self, builtin, arguments, node, env),
             Op::Arithmetic(operation, operands) => self.arithmetic(*operation, operands, node, env),
             Op::Choose(over) => self.choose(over, node, env),
@@ -118,6 +124,7 @@ impl Context<'_> {
             Op::Tuple(items) => self.tuple(items, env),
             Op::Record(names, fields) => self.record(names, fields, env),
             Op::Index(operands) => self.index(operands, node, env),
+            Op::Pointwise(first, function) => self.pointwise_value(*first, function, env),
             Op::Domain(function) => self.domain(function, env),
             Op::Except(base, updates) => self.except(base, updates, env),
             Op::Prime(inner) => self.primed(inner, env),
@@ -216,7 +223,7 @@ impl Context<'_> {
 
     /// Stops at a part that has the deciding truth value.
     #[inline(never)]
-    fn junction(&self, deciding: bool, parts: &[Node], env: &Env) -> Result<bool> {
+    pub fn junction(&self, deciding: bool, parts: &[Node], env: &Env) -> Result<bool> {
         self.count_work(parts.len() / 2);
         for part in parts {
             if self.truth(part, env)? == deciding {
@@ -267,6 +274,7 @@ impl Context<'_> {
         match node.op {
             Op::Primed(variable) => self.read(self.next, variable, node),
             Op::Variable(variable) => self.read(self.now, variable, node),
+            Op::Probe(probe) => self.observe(probe).map(CowValue::from),
             _ => Err(node.not_an_operator()),
         }
     }
@@ -304,7 +312,8 @@ impl Context<'_> {
         } else {
             self.value(&constant.node, env)?
         };
-        Ok(CowValue::borrow(constant.value.get_or_init(|| value.pinned())))
+        // The copy keeps the members of a large set from being shared one by one.
+        Ok(CowValue::borrow(constant.value.get_or_init(|| value.clone().shared())))
     }
 
     #[inline(never)]
@@ -338,6 +347,11 @@ impl Context<'_> {
             && let Some(right) = self.peek(right, env)
         {
             return self.model.equal(left, right).map_err(|error| error.at(&node.span));
+        }
+        if self.is_recording()
+            && let Some(is_equal) = self.observed_equality(sides, env)?
+        {
+            return Ok(is_equal);
         }
         let (left, right) = (self.eval(left, env)?, self.eval(right, env)?);
         self.model.equal(&left, &right).or_else(|error| self.mismatch(error.at(&node.span), &sides[0], env))

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use base::Cancellation;
 use base::{Error, Result};
-use smallvec::SmallVec;
 use value::{State, Value};
 
 use super::act::SuccessorGenerator;
 use super::context::{Context, EvaluatorState, Side};
+use super::decisions::{Decisions, Subject};
 use super::env::{Env, Slot};
 use super::node::Node;
 use super::{Formula, Model, Statistics, explain};
@@ -20,6 +20,7 @@ use crate::Reason;
 pub struct Evaluator {
     model: Arc<Model>,
     pub(super) thread: EvaluatorState,
+    pub(super) decisions: RefCell<Decisions>,
 }
 
 /// Where a formula is read.
@@ -44,11 +45,22 @@ impl<'a> At<'a> {
     pub fn with(self, arguments: &'a [Value]) -> Self {
         Self { arguments, ..self }
     }
+
+    /// Only a specialised formula that is read in one state has decision trees.
+    #[inline]
+    fn subject(self, node: &'a Node, number: Option<usize>) -> Option<Subject<'a>> {
+        let state = self.state.filter(|state| self.next.is_none() && !state.values().is_empty())?;
+        Some(Subject { number: number?, node, state, arguments: self.arguments })
+    }
 }
 
 impl Evaluator {
     pub fn new(model: &Arc<Model>) -> Self {
-        Self { model: Arc::clone(model), thread: EvaluatorState::new(model.cancellation()) }
+        Self {
+            model: Arc::clone(model),
+            thread: EvaluatorState::new(model.cancellation()),
+            decisions: RefCell::default(),
+        }
     }
 
     /// What `TLCGet("level")` gives from now on: 1 in an initial state. In an initial predicate it is always 0.
@@ -107,12 +119,22 @@ impl Evaluator {
     }
 
     pub fn truth(&mut self, formula: &Formula, at: At) -> Result<bool> {
-        self.run(at, |context, env| formula.quickly(context, |node| context.truth(node, env)))
+        self.run(at, |context, env| {
+            formula.in_quickest_form(context, |node, number| match at.subject(node, number) {
+                Some(predicate) => self.decisions.borrow_mut().is_true(context, predicate),
+                None => context.truth(node, env),
+            })
+        })
     }
 
     /// As `ENABLED`, which may leave variables without a value.
     pub fn enabled(&mut self, formula: &Formula, at: At) -> Result<bool> {
-        self.run(at, |context, env| formula.quickly(context, |node| context.is_enabled(node, env)))
+        self.run(at, |context, env| {
+            formula.in_quickest_form(context, |node, number| match at.subject(node, number) {
+                Some(action) => self.decisions.borrow_mut().is_enabled(context, action),
+                None => context.is_enabled(node, env),
+            })
+        })
     }
 
     pub fn initial_states(&mut self, formula: &Formula) -> Result<Vec<State>> {
@@ -146,9 +168,12 @@ impl Evaluator {
     /// It is quicker, and first meets them in the same order. But how often one is repeated may vary from call to call.
     pub fn list_successors(&mut self, formula: &Formula, at: At, most: usize, into: &mut Vec<State>) -> Result<()> {
         self.run(at, |context, env| {
-            formula.quickly(context, |node| {
-                let target = context.blank_state();
+            formula.in_quickest_form(context, |node, number| {
                 into.clear();
+                if let Some(action) = at.subject(node, number).filter(|_| !self.thread.in_tlc_order) {
+                    return self.decisions.borrow_mut().successors(context, action, most, into);
+                }
+                let target = context.blank_state();
                 each_state(&context.between(context.now, Side::Open(&target)), node, env, &mut |state| {
                     into.push(state);
                     if into.len() > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -173,7 +198,7 @@ impl Evaluator {
         }
         self.thread.stack_floor.set(self.model.stack_floor());
         self.thread.begin_evaluation();
-        let slots: SmallVec<[Slot; 2]> = at.arguments.iter().map(Slot::Value).collect();
+        let slots: Vec<Slot> = at.arguments.iter().map(Slot::Value).collect();
         task(
             &Context::new(&self.model, &self.thread, side(at.state), side(at.next)),
             &Env { slots: &slots, parent: None },

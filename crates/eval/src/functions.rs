@@ -69,6 +69,14 @@ impl Context<'_> {
         env: &'e Env<'e>,
         is_whole: bool,
     ) -> Result<CowValue<'e>> {
+        if self.is_recorded_place(node, env) {
+            return self.observed_place(node, env);
+        }
+        if self.is_recording()
+            && let Some(value) = self.observed_next_place(node, env)?
+        {
+            return Ok(value.into());
+        }
         if function.may_be_constructor() && self.is_unbuilt(function, env) {
             return self.point(function, env, &*self.eval(key, env)?, node).map(CowValue::from);
         }
@@ -199,6 +207,7 @@ impl Context<'_> {
     pub fn domain<'e>(&'e self, function: &'e Node, env: &'e Env<'e>) -> Result<CowValue<'e>> {
         match &function.op {
             Op::Function(over) => self.constructor_domain(&over.binders, env),
+            _ if self.is_recorded_place(function, env) => self.observed_domain(function, env),
             _ if self.is_unbuilt(function, env) => {
                 self.unfold(function, env, |function, env| Ok(self.domain(function, env)?.into_value().into()))
             }

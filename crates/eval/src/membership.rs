@@ -24,12 +24,34 @@ struct Computed<'a>(&'a Model, &'a [Value]);
 impl Context<'_> {
     #[inline(never)]
     pub fn membership(&self, [left, set]: &[Node; 2], env: &Env) -> Result<bool> {
+        if let Op::Tuple(items) = &left.op
+            && let Some(found) = self.peek_pair_in(items, set, env)
+        {
+            return Ok(found);
+        }
         let member = self.eval(left, env)?;
         let found = match if set.facts.is_path { self.peek(set, env) } else { None } {
             Some(listed) => self.model.contains(listed, &member).map_err(|error| error.at(&set.span)),
+            None if self.is_recorded_place(set, env) => self.observed_membership(set, env, &member),
             None => self.contains(set, env, &member),
         };
         found.or_else(|error| self.mismatch(error, left, env))
+    }
+
+    /// `<<a, b>> \in relation` without making the pair. Nothing unless all three lie ready, and plainly can be compared.
+    #[inline]
+    fn peek_pair_in(&self, items: &[Node], relation: &Node, env: &Env) -> Option<bool> {
+        const MOST_PAIRS: usize = 64;
+        let [first, second] = items else { return None };
+        let (first, second) = (self.peek(first, env)?, self.peek(second, env)?);
+        let pairs = self.peek(relation, env)?.as_set().filter(|pairs| pairs.len() <= MOST_PAIRS)?;
+        self.count_work(2);
+        if pairs.iter().any(|pair| matches!(pair.as_tuple(), Some([left, right]) if left == first && right == second)) {
+            return Some(true);
+        }
+        let [left, right] = pairs.last()?.as_tuple()? else { return None };
+        let difference = if left == first { second.compare(right) } else { first.compare(left) };
+        (!difference.is_unlike()).then_some(false)
     }
 
     #[inline(never)]
@@ -199,8 +221,11 @@ impl Model {
             }
             Some(last) if members.len() <= 2 * SCAN && members.len() > 2 => {
                 let wanted = member.fingerprint();
-                Ok(members.iter().any(|known| known.fingerprint() == wanted && known == member)
-                    || self.equal(member, last)?)
+                let is_it = |known: &Value| match known.compares_as_word_with(member) {
+                    true => known.is(member),
+                    false => known.fingerprint() == wanted && known == member,
+                };
+                Ok(members.iter().any(is_it) || self.equal(member, last)?)
             }
             _ => Ok(self.search(members, member)?.is_ok()),
         }

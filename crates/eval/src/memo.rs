@@ -203,7 +203,7 @@ impl Context<'_> {
     pub fn look_up(&self, site: &Site, question: Question, env: &Env) -> Lookup {
         let (memo, work) = (&self.thread.memo, &self.thread.work);
         let statistics = memo.statistics(site);
-        if statistics.first_runs.get() < FIRST_RUNS || memo.is_off {
+        if statistics.first_runs.get() < FIRST_RUNS || memo.is_off || self.must_observe(site) {
             return Lookup::Skipped;
         }
         statistics.count_try();
@@ -227,6 +227,12 @@ impl Context<'_> {
         Lookup::Hit(value)
     }
 
+    /// A record must see each read of the state.
+    #[inline]
+    fn must_observe(&self, site: &Site) -> bool {
+        self.is_recording() && site.reads.get().is_none_or(|reads| !reads.variables.is_empty())
+    }
+
     pub fn store(&self, site: &Site, vacancy: Vacancy, value: &Value) {
         let (statistics, work) = (self.thread.memo.statistics(site), self.thread.work.get() - vacancy.work);
         statistics.work.set(statistics.work.get().saturating_add(work.min(1 << 20) as u32));
@@ -235,7 +241,7 @@ impl Context<'_> {
             let max_weight = WEIGHT_PER_MIB.saturating_mul(self.model.limits().max_memory as u64);
             // What is computed from no variable has few values, and they are used again and again.
             let is_pure = site.reads.get().is_some_and(|reads| reads.variables.is_empty());
-            let value = if is_pure { self.shared(value.clone()) } else { value.clone() };
+            let value = if is_pure { value.clone().shared() } else { value.clone() };
             self.thread.memo.insert(vacancy, value, max_weight);
         }
     }
@@ -299,7 +305,11 @@ impl Context<'_> {
     /// Evaluates a lazy input ahead of its turn, if the site mostly needs it. The first failure ends that for good.
     fn forced_early<'e>(&'e self, place: Place, statistics: &SiteStatistics, env: &'e Env<'e>) -> Option<&'e Value> {
         let (Slot::Lazy(thunk), frame) = env.find(place) else { return None };
-        if statistics.strict_runs.get() < FIRST_RUNS / 2 || !self.owns(thunk) || self.model.has_effects() {
+        if statistics.strict_runs.get() < FIRST_RUNS / 2
+            || !self.owns(thunk)
+            || self.model.has_effects()
+            || self.is_recording()
+        {
             return None;
         }
         let value = self.force(thunk, frame).ok().and_then(|_| self.cached(thunk));

@@ -27,6 +27,7 @@ pub struct Model {
     tlc_order: OnceLock<TlcOrder>,
     sites: AtomicU64,
     constants: AtomicU64,
+    specialised_formulas: AtomicU64,
     effects: AtomicBool,
     pub(super) replacements: Replacements,
     /// The most calls that may be under way.
@@ -46,6 +47,7 @@ impl Model {
     }
 
     pub fn for_run(spec: Arc<Spec>, bindings: &[Binding], limits: Limits, settings: RunSettings) -> Result<Arc<Self>> {
+        value::limit_sharing(limits.max_memory);
         Ok(Arc::new(Self {
             replacements: Replacements::new(&spec, bindings)?,
             variables: spec.variables().iter().map(|variable| variable.name.clone()).collect(),
@@ -55,6 +57,7 @@ impl Model {
             tlc_order: OnceLock::new(),
             sites: AtomicU64::new(0),
             constants: AtomicU64::new(0),
+            specialised_formulas: AtomicU64::new(0),
             effects: AtomicBool::new(false),
             registers: Mutex::default(),
             data_files: Mutex::default(),
@@ -160,6 +163,11 @@ impl Model {
 
     pub(super) fn new_constant_number(&self) -> u64 {
         self.constants.fetch_add(1, Relaxed)
+    }
+
+    /// The first of so many, for what has decision trees.
+    pub(super) fn new_formula_numbers(&self, count: usize) -> usize {
+        self.specialised_formulas.fetch_add(count as u64, Relaxed) as usize
     }
 
     pub(super) fn note_effects(&self) {

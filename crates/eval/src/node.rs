@@ -8,6 +8,7 @@ use tla::{Level, Symbol};
 use value::{Form, Value};
 
 use super::Native;
+use super::decisions::ProbeId;
 use super::memo::Site;
 
 pub struct Node {
@@ -75,6 +76,8 @@ pub enum Op {
     Variable(usize),
     Primed(usize),
     Local(Place),
+    /// The `@` of an evaluation that is being recorded. No compiled formula has it.
+    Probe(ProbeId),
     Call(Arc<Procedure>, Box<[Node]>),
     /// Of an operator that is a parameter or stands in a `LET`.
     CallLocal(Place, Box<[Node]>),
@@ -109,6 +112,8 @@ pub enum Op {
     Tuple(Box<[Node]>),
     /// The set of field names, then each field with its position in that set.
     Record(Value, Box<[(usize, Node)]>),
+    /// A [`Op::Record`] whose fields have decision trees of their own, numbered from this one on.
+    Pointwise(usize, Box<Node>),
     Index(Pair),
     Domain(Box<Node>),
     Except(Box<Node>, Box<[Update]>),
@@ -172,6 +177,7 @@ pub struct Quantified {
 }
 
 /// The `m.field = value` with which a body starts, where only the members that have that value count.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Tag {
     pub field: Value,
     pub value: Value,
@@ -253,10 +259,17 @@ impl Facts {
 }
 
 impl Quantified {
-    /// Whether the tag's comparison is plainly false of this member.
     #[inline(always)]
     pub fn passes_over(&self, member: &Value) -> bool {
-        let Some(Tag { field, value }) = &self.tag else { return false };
+        self.tag.as_ref().is_some_and(|tag| tag.rules_out(member))
+    }
+}
+
+impl Tag {
+    /// Whether its comparison is plainly false of this member.
+    #[inline(always)]
+    pub fn rules_out(&self, member: &Value) -> bool {
+        let Self { field, value } = self;
         let is_other = |own: &Value| !own.is(value) && (own.is_plainly_like(value) || value.is_untyped_model());
         member.applied_to(field).is_some_and(is_other)
     }
@@ -288,10 +301,11 @@ impl Op {
     pub fn each_operand<'a>(&'a self, visit: &mut dyn FnMut(&'a Node)) {
         use Op::*;
         match self {
-            Literal(_) | Variable(_) | Primed(_) | Local(_) | Kept(_) | Fail(_) => {}
+            Literal(_) | Variable(_) | Primed(_) | Local(_) | Probe(_) | Kept(_) | Fail(_) => {}
             Constant(constant) => visit(&constant.node),
             Lambda(_, node)
             | Not(node)
+            | Pointwise(_, node)
             | Union(node)
             | Domain(node)
             | Prime(node)

@@ -20,17 +20,30 @@ pub struct PartialState<'a> {
     open: Cell<usize>,
     /// Under `ENABLED` in an instance, its variables follow those of the spec.
     instance: Option<InstanceVariables>,
+    /// Whether the evaluation that fills it in is being recorded.
+    pub is_recorded: bool,
 }
 
 impl<'a> PartialState<'a> {
-    pub fn new(variables: usize, base: &'a [Value]) -> Self {
+    pub fn new(variables: usize, base: &'a [Value], is_recorded: bool) -> Self {
         let values = (0..variables).map(|_| Cell::new(None)).collect();
         let further_assigned = (VARIABLES_IN_A_SET..variables).map(|_| Cell::new(false)).collect();
-        Self { base, values, assigned: Cell::new(0), further_assigned, open: Cell::new(variables), instance: None }
+        Self {
+            base,
+            values,
+            assigned: Cell::new(0),
+            further_assigned,
+            open: Cell::new(variables),
+            instance: None,
+            is_recorded,
+        }
     }
 
     pub fn with_instance(self, instance: InstanceVariables) -> Self {
-        Self { instance: Some(instance), ..Self::new(self.values.len() + instance.count as usize, self.base) }
+        Self {
+            instance: Some(instance),
+            ..Self::new(self.values.len() + instance.count as usize, self.base, self.is_recorded)
+        }
     }
 
     /// Where the variable of an instance stands, if this state has it.

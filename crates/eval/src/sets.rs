@@ -62,7 +62,7 @@ impl Context<'_> {
     #[inline(never)]
     pub fn filter<'e>(&'e self, over: &'e Quantified, env: &'e Env<'e>) -> Result<CowValue<'e>> {
         let binder = &over.binders[0];
-        let members = self.members(&binder.set, env)?;
+        let members = self.tagged_members(over, env)?;
         self.count_work(members.size() as usize + 1);
         let mut kept = Values::new();
         members.any(self, |member| {
@@ -148,6 +148,9 @@ impl Context<'_> {
     fn with_member<'e>(&self, set: CowValue<'e>, new: &Value, node: &Node) -> Result<CowValue<'e>> {
         let (members, place) = (set.as_set().unwrap_or_default(), |error: base::Error| error.at(&node.span));
         self.count_work(2 + members.len() / 2);
+        if members.len() <= 64 && members.iter().any(|member| member.is(new)) {
+            return Ok(set);
+        }
         let Err(at) = self.model.search(members, new).map_err(place)? else { return Ok(set) };
         self.model.check_size(members.len() as u64 + 1).map_err(place)?;
         let member = |to: usize| if to == at { new.clone() } else { members[to - usize::from(to > at)].clone() };
@@ -216,7 +219,7 @@ impl Context<'_> {
 impl Node {
     /// The `e` of `{e}`.
     #[inline]
-    fn only_member(&self) -> Option<&Node> {
+    pub fn only_member(&self) -> Option<&Node> {
         let Op::Set(members) = &self.op else { return None };
         if let [member] = &**members { Some(member) } else { None }
     }

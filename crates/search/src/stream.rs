@@ -49,7 +49,7 @@ pub trait Input {
     }
 
     fn states(&mut self) -> Result<Vec<State>> {
-        codec::decode(&self.bytes()?, None).ok_or_else(|| Error::input("the checkpoint is damaged"))
+        codec::decode(&self.bytes()?).ok_or_else(|| Error::input("the checkpoint is damaged"))
     }
 
     fn check(&mut self) -> Result<Check> {

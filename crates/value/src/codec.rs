@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Kind, SharedValues, State, Value, ValueBuilder};
+use super::{Kind, State, Value, ValueBuilder};
 
 /// A value starts with a number whose lowest bits are one of these. The rest is the scalar, a length or a position.
 mod tag {
@@ -31,9 +31,9 @@ pub fn encode<'a>(states: impl ExactSizeIterator<Item = &'a State>, bytes: &mut 
     encoder.memory
 }
 
-/// The states of a block. Nothing if the bytes are not one. Their values become `shared` ones where they can.
-pub fn decode(bytes: &[u8], shared: Option<&SharedValues>) -> Option<Vec<State>> {
-    let mut decoder = Decoder { bytes, shared, finished: Vec::new() };
+/// The states of a block. Nothing if the bytes are not one. Their values become shared ones where they can.
+pub fn decode(bytes: &[u8]) -> Option<Vec<State>> {
+    let mut decoder = Decoder { bytes, finished: Vec::new() };
     let count = decoder.number()?;
     let mut states = Vec::with_capacity(decoder.length(count)?);
     for _ in 0..count {
@@ -102,7 +102,6 @@ impl<'a> Encoder<'a, '_> {
 
 struct Decoder<'a> {
     bytes: &'a [u8],
-    shared: Option<&'a SharedValues>,
     finished: Vec<Value>,
 }
 
@@ -121,10 +120,7 @@ impl Decoder<'_> {
             tag::FUNCTION => self.function(rest),
             _ => self.collection(Kind::Symbolic, rest),
         }?;
-        let value = match self.shared {
-            Some(shared) => shared.share(value),
-            None => value,
-        };
+        let value = value.shared();
         self.finished.push(value.clone());
         Some(value)
     }

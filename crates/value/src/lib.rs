@@ -22,14 +22,16 @@ mod tests;
 #[allow(unsafe_code)]
 mod word;
 
+use std::cell::Cell;
+
 pub use atom::Atom;
 pub use diff::{Change, ChangeKind, diff};
 pub use function::Function;
 pub use mix::mix;
 pub use parse::parse;
-pub use shared::SharedValues;
+pub use shared::limit_sharing;
 pub use size::Excess;
-pub use state::State;
+pub use state::{State, StateEditor};
 pub use symbolic::{Form, Symbolic};
 pub use word::{CowValue, Kind, Value, ValueBuilder};
 
@@ -134,6 +136,16 @@ impl Value {
             return items.get((key.as_int()? as usize).wrapping_sub(1));
         }
         Function::of_slots(self.slots_of(Kind::Function)?).get(key)
+    }
+
+    /// As [`Self::applied_to`], for a caller that keeps where the key stood last time, which is where it mostly stands.
+    #[inline(always)]
+    pub fn applied_near(&self, key: &Value, position: &Cell<u32>) -> Option<&Value> {
+        let Some(function) = self.slots_of(Kind::Function).map(Function::of_slots) else { return self.applied_to(key) };
+        if !function.keys()?.get(position.get() as usize).is_some_and(|known| known.is(key)) {
+            position.set(function.position(key)? as u32);
+        }
+        function.values().get(position.get() as usize)
     }
 
     pub fn as_symbolic(&self) -> Option<Symbolic<'_>> {

@@ -171,8 +171,7 @@ fn seed(kind: Kind, length: usize) -> u64 {
 impl PartialEq for Value {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.is(other)
-            || (!self.is_scalar() && !other.is_scalar() && (self.shares_block(other) || self.equal_blocks(other)))
+        self.is(other) || (!self.compares_as_word_with(other) && (self.shares_block(other) || self.equal_blocks(other)))
     }
 }
 

@@ -7,7 +7,7 @@ use std::ptr;
 /// Block sizes are multiples of this.
 pub const UNIT: usize = 16;
 const SIZES: usize = 16;
-const KEPT_OF_A_SIZE: u32 = 64;
+const KEPT_OF_A_SIZE: u32 = 4096;
 
 /// A list of free blocks, linked through their first words.
 struct FreeList {

@@ -71,12 +71,12 @@ fn a_diff_names_the_smallest_parts() {
 #[test]
 fn editing_leaves_other_holders_alone() {
     let original = read("<<{1}, {2}>>");
-    for held in [CowValue::borrow(&original), original.clone().into(), original.pinned().into()] {
+    for held in [CowValue::borrow(&original), original.clone().into(), original.clone().shared().into()] {
         let mut builder = ValueBuilder::edit(held);
         builder.values()[0] = Value::int(0);
         assert_eq!(builder.finish(), read("<<0, {2}>>"));
     }
-    assert_eq!(original.pinned().to_string(), "<<{1}, {2}>>");
+    assert_eq!(original.clone().shared().to_string(), "<<{1}, {2}>>");
 }
 
 #[test]
@@ -138,15 +138,15 @@ fn states_come_back_from_their_bytes() {
     let states = texts.map(|text| State::new(read(text).as_tuple().unwrap().to_vec()));
     let mut bytes = Vec::new();
     codec::encode(states.iter(), &mut bytes);
-    let decoded = codec::decode(&bytes, Some(&SharedValues::new(16))).unwrap();
+    let decoded = codec::decode(&bytes).unwrap();
     assert_eq!(decoded, states);
     assert!(decoded.iter().map(State::fingerprint).eq(states.iter().map(State::fingerprint)));
-    assert!((0..bytes.len()).all(|length| codec::decode(&bytes[..length], None).is_none()));
+    assert!((0..bytes.len()).all(|length| codec::decode(&bytes[..length]).is_none()));
 }
 
 #[test]
 fn sharing_changes_no_value_even_when_the_table_is_full() {
-    let table = crate::SharedValues::new(64);
+    let table = crate::shared::SharedValues::new(16, 64);
     let value = |n: i32| Value::tuple([Value::set((0..n % 3).map(Value::int)), Value::int(n)]);
     let shared: Vec<Value> = (0..200).map(|n| table.share(value(n))).collect();
     assert!(

@@ -8,11 +8,7 @@ use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::num::NonZeroU64;
 use std::ops::Deref;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU16, AtomicU64, Ordering};
-
-use parking_lot::Mutex;
-use rustc_hash::FxHashSet;
 
 use super::{Atom, pool};
 
@@ -147,28 +143,16 @@ impl Value {
         (self.0.get() | BORROWED) == (other.0.get() | BORROWED)
     }
 
-    /// An equal value that threads can share without counting references. It is never freed, so only small values are
-    /// pinned.
-    pub fn pinned(&self) -> Value {
-        static ALL: LazyLock<Mutex<FxHashSet<Value>>> = LazyLock::new(Mutex::default);
-        fn fits(value: &Value, room: &mut usize) -> bool {
-            value.slots().iter().all(|slot| room.checked_sub(1).map(|left| *room = left).is_some() && fits(slot, room))
-        }
-        if self.is_uncounted() || !fits(self, &mut 256) {
-            return self.clone();
-        }
-        if let Some(known) = ALL.lock().get(self) {
-            return known.clone();
-        }
-        let copy = ValueBuilder::filled(self.kind(), self.slots().iter().map(Value::pinned)).pinned();
-        ALL.lock().insert(copy.clone());
-        copy
-    }
-
-    /// For a scalar or a block that is never freed: a word that will never stand for another value.
+    /// For a scalar or a shared value: a word that will never stand for another value.
     #[inline]
     pub fn lasting_word(&self) -> Option<u64> {
         self.is_uncounted().then_some(self.0.get())
+    }
+
+    /// Whether one is a scalar or both are shared, so that they are equal only if they are one word.
+    #[inline]
+    pub fn compares_as_word_with(&self, other: &Value) -> bool {
+        self.is_scalar() || other.is_scalar() || self.0.get() & other.0.get() & LASTING != 0
     }
 
     #[inline]

@@ -110,6 +110,6 @@ fn value_of(literal: &Literal) -> Value {
         Literal::Str(text) => Value::string(text),
         Literal::Bool(truth) => Value::bool(*truth),
         Literal::Model(name) => Value::model(name),
-        Literal::Set(members) => Value::set(members.iter().map(value_of)).pinned(),
+        Literal::Set(members) => Value::set(members.iter().map(value_of)).shared(),
     }
 }

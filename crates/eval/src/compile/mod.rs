@@ -140,7 +140,7 @@ impl<'a> Compiler<'a> {
                 |number| Op::Literal(Value::int(number)),
             ),
             ExprKind::Str(text) => Op::Literal(Value::string(text)),
-            ExprKind::Booleans => Op::Literal(Value::set([Value::FALSE, Value::TRUE]).pinned()),
+            ExprKind::Booleans => Op::Literal(Value::set([Value::FALSE, Value::TRUE]).shared()),
             ExprKind::Strings => Op::Literal(Value::set_of(Form::Strings, &[], 0)),
             ExprKind::And(parts) => Op::And(self.all(parts)?),
             ExprKind::Or(parts) => Op::Or(self.all(parts)?),
@@ -344,7 +344,7 @@ impl<'a> Compiler<'a> {
     /// The set of the names, and each field with its position in that set.
     fn fields(&mut self, fields: &[(base::Name, Expr)]) -> Result<(Value, Vec<(usize, Node)>)> {
         let keys: Vec<Value> = fields.iter().map(|(name, _)| Value::string(name)).collect();
-        let names = Value::set(keys.iter().cloned()).pinned();
+        let names = Value::set(keys.iter().cloned()).shared();
         let sorted = names.as_set().unwrap_or_default();
         if sorted.len() < keys.len() {
             return Err(Error::input("a field is given twice").at(&fields[0].1.span.to(&fields[keys.len() - 1].1.span)));

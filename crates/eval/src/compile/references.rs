@@ -233,7 +233,12 @@ impl Compiler<'_> {
         }
         let inlined = procedure.body.get().and_then(|body| self.inlined(body, &arguments)).map(Box::new);
         let node = self.node_with(facts::of_call(callee, &arguments), Op::Call(procedure, arguments.into()), site.span);
-        Ok(if matches!(node.op, Op::Call(..)) { Node { inlined, ..node } } else { node })
+        let is_path = inlined.as_ref().is_some_and(|body| body.facts.is_path);
+        Ok(if matches!(node.op, Op::Call(..)) {
+            Node { inlined, facts: Facts { is_path, ..node.facts }, ..node }
+        } else {
+            node
+        })
     }
 
     /// The procedure with this key, and the facts of its body as far as they are known.

@@ -82,8 +82,14 @@ impl Compiler<'_> {
             && let Some(domain) = self.constant_set(set)?
             && let Some(points) = self.cases(binders, body)?
         {
+            let (count, is_costly) = (points.len(), points.iter().any(|point| point.facts.costly));
             let op = Op::Record(domain, points.into_iter().enumerate().collect());
-            return Ok(self.unrolled(op, first_mention, &value.span));
+            let function = self.unrolled(op, first_mention, &value.span);
+            let is_closed = function.site.as_ref().is_some_and(|site| site.inputs.is_empty());
+            if !is_costly || !is_closed || function.facts.level != Level::State || function.facts.has_effects() {
+                return Ok(function);
+            }
+            return Ok(self.node(Op::Pointwise(self.model.new_formula_numbers(count), Box::new(function)), &value.span));
         }
         self.expression(value)
     }
@@ -204,8 +210,8 @@ impl Compiler<'_> {
 
     /// It has no slot, and counts as a part of the innermost frame.
     fn fixed_local(&self, symbol: tla::SymbolId, value: &Value, span: &Span) -> Local {
-        let (number, node) = (self.model.new_constant_number(), self.node(Op::Literal(value.pinned()), span));
-        let constant = Some(Arc::new(Constant { number, node, value: value.pinned().into() }));
+        let (number, node) = (self.model.new_constant_number(), self.node(Op::Literal(value.clone().shared()), span));
+        let constant = Some(Arc::new(Constant { number, node, value: value.clone().shared().into() }));
         Local { symbol, frame: self.body.depth - 1, index: 0, part: None, facts: Facts::CONSTANT, constant }
     }
 

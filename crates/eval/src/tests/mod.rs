@@ -1,7 +1,9 @@
 //! Small specs, run on the evaluator alone. `tests/local` compares it with TLC.
 
 mod actions;
+mod decisions;
 mod expressions;
+mod generated;
 mod modules;
 mod reasons;
 mod semantics;

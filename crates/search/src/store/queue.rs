@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use base::{Error, Result, TemporaryFile};
-use value::{SharedValues, State, codec};
+use value::{State, codec};
 
 use super::shares::Share;
 use crate::stream::{Input, Output};
@@ -126,7 +126,7 @@ impl StateQueue {
                 break;
             };
             let bytes = segment.read()?;
-            let blocks = workers.map(segment.blocks(&bytes).collect(), |_, block| decoded(block, workers));
+            let blocks = workers.map(segment.blocks(&bytes).collect(), |_, block| decoded(block));
             blocks.into_iter().collect::<Result<Vec<_>>>()?.into_iter().for_each(|states| self.head.extend(states));
             self.disk_bytes -= bytes.len() as u64;
             self.stored.pop_front();
@@ -156,7 +156,7 @@ impl StateQueue {
     pub fn restore(input: &mut dyn Input, share: Option<&Share>, workers: &Workers) -> Result<Self> {
         let mut queue = Self { bytes_per_state: input.number()? as usize, ..Self::default() };
         loop {
-            let states = decoded(&input.bytes()?, workers)?;
+            let states = decoded(&input.bytes()?)?;
             if states.is_empty() {
                 return Ok(queue);
             }
@@ -210,9 +210,8 @@ fn encoded<'a>(states: impl ExactSizeIterator<Item = &'a State>) -> Vec<u8> {
     bytes
 }
 
-fn decoded(block: &[u8], workers: &Workers) -> Result<Vec<State>> {
-    codec::decode(block, Some(SharedValues::get(workers.limits.max_memory)))
-        .ok_or_else(|| Error::no_verdict("states that the search wrote to disk came back changed"))
+fn decoded(block: &[u8]) -> Result<Vec<State>> {
+    codec::decode(block).ok_or_else(|| Error::no_verdict("states that the search wrote to disk came back changed"))
 }
 
 fn free(states: impl Iterator<Item = State>, block: usize, workers: &Workers) {
