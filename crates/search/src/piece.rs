@@ -82,7 +82,8 @@ impl Piece {
         let mut piece =
             Self { candidates: Vec::with_capacity(likely), keys: Vec::with_capacity(likely), ..Self::default() };
         let (mut successors, mut offered) = (Vec::new(), FingerprintSet::with_capacity(likely * 2));
-        let mut keys = Vec::new();
+        let (mut keys, checks_steps) = (Vec::new(), worker.system.checks_steps());
+        parents.iter().for_each(State::prefetch);
         let mut expand = |piece: &mut Self, worker: &mut Worker, number: StateNumber, parent: &State| {
             worker.distinct_successors(parent, depth, &mut successors)?;
             if successors.is_empty() && batch.search.deadlock {
@@ -98,8 +99,10 @@ impl Piece {
                 batch.seen.prefetch(&keys);
             }
             for state in successors.drain(..) {
-                let mut broken = |check| piece.note(check, || TraceEnd::after(number, &state));
-                worker.system.check_step([parent, &state], depth, batch.broken, &mut broken)?;
+                if checks_steps {
+                    let mut broken = |check| piece.note(check, || TraceEnd::after(number, &state));
+                    worker.system.check_step([parent, &state], depth, batch.broken, &mut broken)?;
+                }
                 let link = Link::to(&state, number);
                 piece.offer(batch, worker, &mut offered, (state, link), depth + 1, Some(parent))?;
             }
@@ -146,6 +149,7 @@ impl Piece {
     pub fn check(&mut self, worker: &mut Worker, depth: usize, known: &[Check], mut is_new: impl FnMut(u64) -> bool) {
         let (candidates, keys) = (std::mem::take(&mut self.candidates), std::mem::take(&mut self.keys));
         let mut are_new = keys.iter().map(|&key| is_new(key));
+        candidates.iter().for_each(|candidate| candidate.state.prefetch());
         self.entered.reserve(keys.len());
         self.links.reserve(keys.len());
         let halt = worker.attempt(|worker| {

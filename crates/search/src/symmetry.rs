@@ -15,6 +15,7 @@ use value::{Function, Kind, Value, View, mix};
 /// Beyond this many hashes or rows, a worker forgets its rows.
 const MOST_HASHES: usize = 1 << 20;
 const MOST_ROWS: usize = 1 << 17;
+const RECENT_KEYS: usize = 1 << 13;
 /// The largest prime of 64 bits. A sum whose terms repeat would lose bits modulo a power of two.
 const PRIME: u128 = (1 << 64) - 59;
 
@@ -39,6 +40,8 @@ pub struct Orbits {
     /// By fingerprint, since equal values that share no memory are slow to compare.
     rows: FxHashMap<u64, Row>,
     hashes: Vec<u64>,
+    /// Fingerprints with their keys. Most states are reached several times, by steps that lie near each other.
+    recent_keys: Box<[Option<(u64, u64)>]>,
 }
 
 impl Group {
@@ -87,10 +90,19 @@ impl Group {
 
 impl Orbits {
     pub fn new(group: Arc<Group>) -> Self {
-        Self { group, rows: FxHashMap::default(), hashes: Vec::new() }
+        Self { group, rows: FxHashMap::default(), hashes: Vec::new(), recent_keys: vec![None; RECENT_KEYS].into() }
     }
 
+    #[inline]
     pub fn key(&mut self, value: &Value) -> u64 {
+        let (fingerprint, place) = (value.fingerprint(), value.fingerprint() as usize % RECENT_KEYS);
+        let known = self.recent_keys[place].filter(|(known, _)| *known == fingerprint);
+        let key = known.map_or_else(|| self.new_key(value), |(_, key)| key);
+        self.recent_keys[place] = Some((fingerprint, key));
+        key
+    }
+
+    fn new_key(&mut self, value: &Value) -> u64 {
         if self.hashes.is_empty()
             || self.hashes.len() > MOST_HASHES + self.group.hashes.len()
             || self.rows.len() > MOST_ROWS

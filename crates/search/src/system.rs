@@ -99,6 +99,11 @@ pub trait TransitionSystem: Send {
         broken: &mut dyn FnMut(Check),
     ) -> Result<()>;
 
+    /// False if [`Self::check_step`] would do nothing.
+    fn checks_steps(&self) -> bool {
+        true
+    }
+
     /// Tells `broken` of each false action property that is not `known`.
     fn check_step(
         &mut self,

@@ -144,6 +144,10 @@ impl Observer for Watcher<'_> {
         self.observer.state(evaluator, state)
     }
 
+    fn watches_steps(&self) -> bool {
+        self.watches.iter().any(|watch| watch.is_action && !watch.met.load(Relaxed)) || self.observer.watches_steps()
+    }
+
     fn step(&self, evaluator: &mut Evaluator, from: &State, to: &State) -> Result<()> {
         self.ask(evaluator, At::step(from, to))?;
         self.observer.step(evaluator, from, to)

@@ -56,6 +56,11 @@ pub trait Observer: Sync {
         Ok(())
     }
 
+    /// Whether [`Self::step`] could still learn anything.
+    fn watches_steps(&self) -> bool {
+        true
+    }
+
     fn step(&self, _evaluator: &mut Evaluator, _from: &State, _to: &State) -> Result<()> {
         Ok(())
     }
@@ -66,6 +71,8 @@ impl Observer for () {}
 /// One worker's instance.
 struct SpecSystem<'a> {
     formulas: &'a SearchFormulas,
+    /// The conjunction of the invariants. Most states meet it, and then need no more than one evaluation.
+    all_invariants: Option<&'a Formula>,
     /// Those of `next`. Only a hunt needs them.
     actions: &'a OnceLock<Actions>,
     variables: usize,
@@ -102,7 +109,9 @@ impl SearchFormulas {
     ) -> Result<SearchResult> {
         evaluators.resize_with(pool.size(), || Evaluator::new(model));
         let (actions, variables) = (&OnceLock::new(), model.variables().len());
-        let system = |evaluator| SpecSystem { formulas: self, actions, variables, evaluator, observer };
+        let conjunction = Formula::conjunction(&self.invariants, model);
+        let all_invariants = conjunction.as_ref();
+        let system = |evaluator| SpecSystem { formulas: self, all_invariants, actions, variables, evaluator, observer };
         let mut systems: Vec<_> = evaluators.iter_mut().map(system).collect();
         let systems = systems.iter_mut().map(|system| system as &mut dyn TransitionSystem).collect();
         let environment = (model.spec().host(), *model.limits());
@@ -211,14 +220,20 @@ impl TransitionSystem for SpecSystem<'_> {
         broken: &mut dyn FnMut(Check),
     ) -> Result<()> {
         let (invariants, observer) = (&self.formulas.invariants, self.observer);
+        let all = self.all_invariants.filter(|_| known.is_empty());
         let evaluator = self.at_depth(depth)?;
-        for (index, invariant) in invariants.iter().enumerate() {
+        let are_met = all.is_some_and(|all| matches!(evaluator.truth(all, At::state(state)), Ok(true)));
+        for (index, invariant) in invariants.iter().enumerate().filter(|_| !are_met) {
             let check = Check::Invariant(index);
             if !known.contains(&check) && !evaluator.truth(invariant, At::state(state))? {
                 broken(check);
             }
         }
         observer.state(evaluator, state)
+    }
+
+    fn checks_steps(&self) -> bool {
+        !self.formulas.properties.is_empty() || self.observer.watches_steps()
     }
 
     fn check_step(
