@@ -5,6 +5,7 @@ mod configs;
 mod generated;
 mod outputs;
 mod scripts;
+mod starts;
 
 use serde_json::Value;
 

@@ -224,9 +224,7 @@ impl Folder<'_, '_> {
 
     /// `MCtrace` has states of its own, so those of a search are counted by a module that starts where the steps end.
     fn of_count(&mut self, settings: &Explore, states: u64, trace_module: &str) -> Result<Check> {
-        let Run { plan, graph, .. } = self.run;
-        let starts: BTreeSet<_> =
-            self.run.search_starts().into_iter().map(|node| graph.visit(node).state.clone()).collect();
+        let (plan, starts) = (&self.run.plan, BTreeSet::from_iter(self.run.start_states()));
         let mut model = emit::search(&SearchRequest::new(plan, settings, Vec::from_iter(starts), None), 0)?;
         let name = trace_module.replacen("MCtrace", "MCsearch", 1);
         model.module = SourceFile::new(&name, &model.module.text.replacen(&model.name, &name, 1));

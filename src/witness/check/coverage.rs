@@ -72,7 +72,7 @@ impl Coverage {
 
     /// A state has many successors, so an action that is not enabled in it is asked only once.
     pub fn step(&self, evaluator: &mut Evaluator, from: &State, to: &State) {
-        if self.silent().next().is_none() {
+        if !self.has_silent_action() {
             return;
         }
         let mut enabled = self.enabled[rayon::current_thread_index().unwrap_or(0) % MOST_THREADS].0.lock();
@@ -90,7 +90,7 @@ impl Coverage {
 
     /// For a search that reports its states, and not its steps.
     pub fn steps_from(&self, evaluator: &mut Evaluator, state: &State) {
-        let Some(next) = self.next.as_ref().filter(|_| self.silent().next().is_some()) else { return };
+        let Some(next) = self.next.as_ref().filter(|_| self.has_silent_action()) else { return };
         match evaluator.successors(next, At::state(state)) {
             Ok(successors) => successors.iter().for_each(|to| self.step(evaluator, state, to)),
             Err(_) => self.missed_some(),
@@ -105,6 +105,10 @@ impl Coverage {
 
     pub fn missed_some(&self) {
         self.is_partial.store(true, Relaxed);
+    }
+
+    pub fn has_silent_action(&self) -> bool {
+        self.silent().next().is_some()
     }
 
     fn silent(&self) -> impl Iterator<Item = usize> {

@@ -76,8 +76,11 @@ impl Checker {
         let mut notes = Vec::new();
         // The embedded engine goes first: its errors come at once, and say more.
         if self.engines.choice != Choice::Tlc {
-            embedded =
-                Some(VariantEngine::for_plan(plan).and_then(|new| engine.insert(new).replay(plan)).map_err(offer_tlc)?);
+            let engine = engine.insert(VariantEngine::for_plan(plan).map_err(offer_tlc)?);
+            // A replay on TLC would be compared node by node.
+            let is_compared = self.engines.tlc.is_ok() && plan.variant.plain_config.is_none();
+            let unchecked = if is_compared { None } else { engine.many_starts(plan) };
+            embedded = Some(unchecked.map_or_else(|| engine.replay(plan), Ok).map_err(offer_tlc)?);
         }
         // Where plain TLC will search the user's own model, a run of TLC for the initial states alone would add nothing.
         let is_left_to_search = plan.variant.is_model_check

@@ -6,8 +6,6 @@ use ::search::hunt::Hunt;
 use ::search::{Checkpoint, Progress};
 use base::{Error, ErrorKind, Result};
 use eval::Evaluator;
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
 use value::State;
 
 use super::coverage::Coverage;
@@ -46,7 +44,7 @@ impl Checker {
     ) -> Result<()> {
         let plan = run.plan.clone();
         let Some((settings, _)) = plan.search().filter(|_| run.awaits_search()) else { return Ok(()) };
-        let (starts, at_start) = starts(run);
+        let (starts, at_start) = (run.start_states(), faults_at_start(run));
         let symmetry = plan.variant.bounds.symmetry.as_ref().filter(|_| !settings.is_simulation());
         let has_liveness = !plan.variant.liveness_checks().is_empty();
         let objection = symmetry.and_then(|symmetry| match has_liveness {
@@ -141,13 +139,11 @@ fn keep_only(run: &mut Run, engine: Engine, note: &str) {
     run.notes.push(note.to_owned());
 }
 
-/// The states at the script's end, and the faults that lie in them.
-fn starts(run: &Run) -> (Vec<State>, Vec<(Fault, Vec<State>)>) {
-    let nodes = run.search_starts();
-    let (mut states, mut found) = (IndexSet::with_capacity_and_hasher(nodes.len(), FxBuildHasher), Vec::new());
-    for node in nodes {
+/// Those that lie in the states at the script's end.
+fn faults_at_start(run: &Run) -> Vec<(Fault, Vec<State>)> {
+    let mut found = Vec::new();
+    for node in run.search_starts() {
         let (state, facts) = (&run.graph.visit(node).state, &run.graph.node(node).facts);
-        states.insert(state.clone());
         let faults = facts.broken.iter().map(|&check| Fault::Broken(check));
         for fault in faults.chain(facts.deadlocked.then_some(Fault::Deadlock)) {
             if found.iter().all(|(known, _)| *known != fault) {
@@ -155,7 +151,7 @@ fn starts(run: &Run) -> (Vec<State>, Vec<(Fault, Vec<State>)>) {
             }
         }
     }
-    (states.into_iter().collect(), found)
+    found
 }
 
 impl Attempt<'_> {
@@ -330,6 +326,10 @@ impl Observer for EmbeddedObserver<'_> {
     fn state(&self, evaluator: &mut Evaluator, state: &State) -> Result<()> {
         self.attempt.coverage.inspect(|coverage| coverage.state(evaluator, state));
         Ok(())
+    }
+
+    fn watches_steps(&self) -> bool {
+        self.attempt.coverage.is_some_and(Coverage::has_silent_action)
     }
 
     fn step(&self, evaluator: &mut Evaluator, from: &State, to: &State) -> Result<()> {

@@ -9,6 +9,7 @@ mod liveness;
 mod ordered;
 mod postconditions;
 mod replay;
+mod starts;
 mod stepping;
 mod system;
 #[cfg(test)]

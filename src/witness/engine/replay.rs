@@ -33,7 +33,7 @@ impl VariantEngine {
         graph.reserve(states.len());
         for state in states {
             let broken_on_entry = self.broken_by_start(&state)?;
-            let visit = RunPosition { steps: 0, point: 0, rounds: vec![0; plan.loop_depth], state, broken_on_entry };
+            let visit = RunPosition { broken_on_entry, ..RunPosition::start(state, plan.loop_depth) };
             graph.meet(visit, None, &limits)?;
         }
         Ok(())

@@ -21,6 +21,8 @@ pub enum Engine {
 #[derive(Default)]
 pub struct RunGraph {
     nodes: IndexMap<RunPosition, Node, rustc_hash::FxBuildHasher>,
+    /// All the initial states of a model that has very many. Only those with which a story starts then have a node.
+    pub many_starts: Vec<State>,
     /// Where the outcome depends on the loop of a `forever`.
     pub loop_record: Option<LoopRecord>,
 }
@@ -73,7 +75,18 @@ impl Engine {
     }
 }
 
+impl RunPosition {
+    pub fn start(state: State, loop_depth: usize) -> Self {
+        Self { steps: 0, point: 0, rounds: vec![0; loop_depth], state, broken_on_entry: Vec::new() }
+    }
+}
+
 impl RunGraph {
+    /// For one of the [`Self::many_starts`].
+    pub fn add_start(&mut self, start: RunPosition) {
+        self.nodes.entry(start).or_default();
+    }
+
     /// Returns the number of the node for this position, and adds the node if it is new.
     pub fn meet(&mut self, visit: RunPosition, by: Option<Edge>, limits: &Limits) -> Result<usize> {
         if let Some(edge) = &by {

@@ -2,10 +2,13 @@
 
 use ::search::hunt::HuntReport;
 use base::{Error, ErrorKind, Result, counted};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use value::State;
 
 use super::{Ending, Failure, Run, Story, assertions};
 use crate::witness::plan::{Mark, MarkKind, Outcome, Plan};
-use crate::witness::record::{Extent, Fault, Findings, RunGraph};
+use crate::witness::record::{Extent, Fault, Findings, RunGraph, RunPosition};
 use crate::witness::script::SearchKind;
 
 /// A search that was made.
@@ -43,6 +46,15 @@ impl Run {
         nodes
     }
 
+    /// The states at which the search starts, each once.
+    pub fn start_states(&self) -> Vec<State> {
+        if !self.graph.many_starts.is_empty() {
+            return self.graph.many_starts.clone();
+        }
+        let states = self.search_starts().into_iter().map(|node| self.graph.visit(node).state.clone());
+        states.collect::<IndexSet<_, FxBuildHasher>>().into_iter().collect()
+    }
+
     /// Takes the outcome from the findings, and the story as far as the search's start.
     pub fn judge_search(&mut self, findings: Findings) {
         let (plan, point) = (self.plan.clone(), &self.plan.points[self.plan.last()]);
@@ -56,6 +68,9 @@ impl Run {
         self.ending.violated = broken(&findings);
         if let Some((fault, trace)) = findings.found.first() {
             self.ending.is_of_loop = fault.loop_start().is_some();
+            if !self.graph.many_starts.is_empty() {
+                self.graph.add_start(RunPosition::start(trace[0].clone(), plan.loop_depth));
+            }
             let start = self.search_starts().into_iter().find(|&node| self.graph.visit(node).state == trace[0]);
             self.ending.nodes = start.map_or(self.ending.nodes.clone(), |start| vec![start]);
             self.story = Story::to(&plan, &self.graph, self.ending.nodes[0]);
@@ -112,7 +127,8 @@ impl Run {
     pub fn has_left_starts(&self, findings: &Findings) -> bool {
         // A walk counts only the start that it drew.
         let is_simulation = self.plan.search().is_some_and(|(settings, _)| settings.is_simulation());
-        findings.distinct > if is_simulation { 1 } else { self.search_starts().len() as u64 }
+        findings.distinct
+            > if is_simulation { 1 } else { self.search_starts().len().max(self.graph.many_starts.len()) as u64 }
     }
 
     /// A budget can run out while TLC starts, or inside the first evaluation.

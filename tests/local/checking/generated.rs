@@ -59,7 +59,7 @@ fn generate(seed: u64) -> (String, String) {
 }
 
 /// The number of states if nothing is wrong, and else the number of steps to the first fault.
-fn by_tlc(said: &str) -> Result<u64, u64> {
+pub fn by_tlc(said: &str) -> Result<u64, u64> {
     if said.contains("No error has been found") {
         let counts = Regex::new(r"(\d+) distinct states found, 0 states left").unwrap();
         return Ok(counts.captures_iter(said).last().unwrap()[1].parse().unwrap());
@@ -68,7 +68,7 @@ fn by_tlc(said: &str) -> Result<u64, u64> {
     Err(said.matches("\nState ").count().saturating_sub(1) as u64)
 }
 
-fn by_us(run: &Value) -> Result<u64, u64> {
+pub fn by_us(run: &Value) -> Result<u64, u64> {
     match run["outcome"].as_str().unwrap() {
         "holds" => Ok(run["distinct_states"].as_u64().unwrap()),
         _ => Err(run["step"].as_u64().unwrap()),
