@@ -51,15 +51,16 @@ pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
     if arguments.watch {
         let load_options = arguments.engines.specs.load_options(limits)?;
         return watch::repeat(&arguments.paths, &load_options, || {
-            arguments.reporting.print(&check_all(&arguments, limits)?)
+            arguments.reporting.print(&check_all(&arguments, limits)?.0)
         });
     }
-    let all = check_all(&arguments, limits).inspect_err(|error| arguments.reporting.refuse(error))?;
+    let (all, checker) = check_all(&arguments, limits).inspect_err(|error| arguments.reporting.refuse(error))?;
     // The process is about to end, and freeing every tree and state would only delay that.
+    std::mem::forget(checker);
     arguments.reporting.print(all.leak())
 }
 
-fn check_all(arguments: &Arguments, limits: Limits) -> Result<Vec<Checked>> {
+fn check_all(arguments: &Arguments, limits: Limits) -> Result<(Vec<Checked>, Checker)> {
     if let Some(model) =
         arguments.paths.iter().find(|path| path.extension().is_some_and(|ending| ending == "tla" || ending == "cfg"))
     {
@@ -84,5 +85,5 @@ fn check_all(arguments: &Arguments, limits: Limits) -> Result<Vec<Checked>> {
     progress::clear();
     let finished = all.iter().filter(|checked| checked.result.is_ok()).map(|checked| (&*checked.path, checked.elapsed));
     timings.map_or(Ok(()), |timings| timings.record(finished))?;
-    Ok(all)
+    Ok((all, checker))
 }

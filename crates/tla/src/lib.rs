@@ -16,7 +16,7 @@ mod tree;
 
 pub use analysis::{Argument, CallSite, Clause, Copies, Part, TemporalParts};
 pub use config::{Binding, Bound, Config, Literal, Word};
-pub use loader::Loader;
+pub use loader::{Loader, SearchPath};
 pub use resolve::Module;
 pub use spec::Spec;
 pub use tree::*;

@@ -32,10 +32,16 @@ struct Resolved {
     module: Arc<Module>,
 }
 
-/// One call of [`Loader::load`].
-struct Load<'a> {
+/// Loads roots whose imports lie in the same places. Each import is looked for and read only once.
+pub struct SearchPath<'a> {
     loader: &'a Loader,
     library: Library<'a>,
+    found: FxHashMap<Name, Arc<Source>>,
+}
+
+/// One call of [`SearchPath::load`].
+struct Load<'a, 'p> {
+    path: &'p mut SearchPath<'a>,
     done: IndexMap<Name, Arc<Module>>,
     /// The names of the modules being loaded, outermost first.
     chain: Vec<Span>,
@@ -53,12 +59,15 @@ impl Loader {
 
     /// Imports are looked for in the folders and jars of `search`, in order, then among the built-in modules.
     pub fn load(&self, root: Arc<SourceFile>, search: &[PathBuf]) -> Result<Arc<Spec>> {
-        // A generated root may repeat a text and yet have other origins, so it is never shared.
-        let source = if self.host.is_file(&root.path) { self.shared(&root)? } else { self.parse(&root)? };
-        let library = Library::open(&*self.host, search, self.limits)?;
-        let mut load = Load { loader: self, library, done: IndexMap::new(), chain: Vec::new() };
-        let root = load.module(&source)?;
-        Ok(Arc::new(Spec::new(root, load.done.into_values(), self.host.clone(), self.limits)))
+        self.search_path(search)?.load(root)
+    }
+
+    pub fn search_path<'a>(&'a self, search: &'a [PathBuf]) -> Result<SearchPath<'a>> {
+        Ok(SearchPath {
+            loader: self,
+            library: Library::open(&*self.host, search, self.limits)?,
+            found: FxHashMap::default(),
+        })
     }
 
     fn shared(&self, file: &Arc<SourceFile>) -> Result<Arc<Source>> {
@@ -79,7 +88,27 @@ impl Loader {
     }
 }
 
-impl Load<'_> {
+impl SearchPath<'_> {
+    pub fn load(&mut self, root: Arc<SourceFile>) -> Result<Arc<Spec>> {
+        let Loader { host, limits, .. } = self.loader;
+        // A generated root may repeat a text and yet have other origins, so it is never shared.
+        let source = if host.is_file(&root.path) { self.loader.shared(&root)? } else { self.loader.parse(&root)? };
+        let mut load = Load { path: self, done: IndexMap::new(), chain: Vec::new() };
+        let root = load.module(&source)?;
+        Ok(Arc::new(Spec::new(root, load.done.into_values(), host.clone(), *limits)))
+    }
+
+    fn find(&mut self, import: &Span) -> Result<Arc<Source>> {
+        if let Some(known) = self.found.get(import.text()) {
+            return Ok(known.clone());
+        }
+        let source = self.loader.shared(&self.library.find(import)?)?;
+        self.found.insert(import.text().into(), source.clone());
+        Ok(source)
+    }
+}
+
+impl Load<'_, '_> {
     fn module(&mut self, source: &Source) -> Result<Arc<Module>> {
         let ModuleSyntax { file, tree, imports } = &source.syntax;
         let name = file.span(tree.children[0].range.clone());
@@ -99,7 +128,7 @@ impl Load<'_> {
     }
 
     fn import(&mut self, import: &Span) -> Result<Arc<Module>> {
-        let (name, limits) = (import.text(), self.loader.limits);
+        let (name, limits) = (import.text(), self.path.loader.limits);
         if let Some(module) = self.done.get(name) {
             return Ok(module.clone());
         }
@@ -112,7 +141,7 @@ impl Load<'_> {
             let what = format!("imports are nested more than {} deep", limits.max_nesting);
             return Err(Error::limit(what, "--max-nesting").at(import));
         }
-        let source = self.loader.shared(&self.library.find(import)?)?;
+        let source = self.path.find(import)?;
         let module = self.module(&source)?;
         self.done.insert(module.name.clone(), module.clone());
         Ok(module)

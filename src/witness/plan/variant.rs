@@ -99,9 +99,10 @@ impl Variant {
             None => Config::default(),
         };
         let root_name = if &*places.module == "TheWitness" { "ThisWitness" } else { "TheWitness" };
-        let load = |extends: &[Name], body: &Code| {
+        let mut search_path = load_options.loader.search_path(&places.search)?;
+        let mut load = |extends: &[Name], body: &Code| {
             let file = root::module(root_name, extends, body, line).into_file(&format!("{root_name}.tla"));
-            load_options.loader.load(file, &places.search)
+            search_path.load(file)
         };
         let alone = Names { spec: load(std::slice::from_ref(&places.module), &Code::default())?, words: words.clone() };
         let mut root = root::build(&places.module, line, declared, &config, &alone)?;
