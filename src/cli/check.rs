@@ -1,5 +1,6 @@
 //! `tlawitness check`: a spec and a cfg, with the meaning that TLC gives them.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -64,7 +65,7 @@ pub fn run(arguments: Arguments, limits: Limits) -> Result<Status> {
     let (checker, models, all) =
         check_all(&arguments, limits).inspect_err(|error| arguments.reporting.refuse(error))?;
     // The process is about to end, and freeing every tree and state would only delay that.
-    let all = &*all.leak();
+    let (all, checker) = (&*all.leak(), ManuallyDrop::new(checker));
     let Some(path) = &arguments.output else { return arguments.reporting.print(all) };
     let is_piped = is_standard_output(path);
     let status = if is_piped && all.iter().all(|checked| checked.result.is_ok()) {
