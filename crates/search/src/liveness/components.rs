@@ -21,6 +21,17 @@ pub fn satisfying_path(graph: &Graph, formula: &Formula, cancellation: &Cancella
     shortest(cases_of(formula).into_iter().map(|case| path_of_case(graph, &case, cancellation)))
 }
 
+/// Whether there is a [`satisfying_path`]. The first component that will do ends the search.
+pub(super) fn is_satisfiable(graph: &Graph, formula: &Formula, cancellation: &Cancellation) -> Result<bool> {
+    for case in cases_of(formula) {
+        let product = Product::new(graph, &case, cancellation)?;
+        if accepting_component(&product, &case, Wanted::Any, cancellation)?.is_some() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// A [`satisfying_path`] for each formula. The workers share the cases.
 pub(super) fn satisfying_paths(graph: &Graph, formulas: &[&Formula], workers: &Workers) -> Vec<Result<Option<Path>>> {
     let cases: Vec<Vec<Case>> = formulas.iter().map(|formula| cases_of(formula)).collect();
@@ -39,16 +50,34 @@ fn shortest(paths: impl IntoIterator<Item = Result<Option<Path>>>) -> Result<Opt
 
 fn path_of_case(graph: &Graph, case: &Case, cancellation: &Cancellation) -> Result<Option<Path>> {
     let product = Product::new(graph, case, cancellation)?;
-    let mut splitter = Splitter { product: &product, cancellation, order: vec![DONE; product.len()], nearest: None };
-    let mut regions = vec![Region { nodes: (0..product.len() as u32).collect(), banned: case.never_granted() }];
-    while let Some(region) = regions.pop() {
-        splitter.split(&region, &mut regions)?;
-    }
-    let Some((entry, component)) = splitter.nearest else { return Ok(None) };
+    let Some((entry, component)) = accepting_component(&product, case, Wanted::Nearest, cancellation)? else {
+        return Ok(None);
+    };
     let (start, mut edges) = product.path_to(entry);
     let loop_start = edges.len();
     edges.extend(loop_through(&product, entry, &component, cancellation)?);
     Ok(Some(Path { start, edges, loop_start }))
+}
+
+/// With its lowest node.
+fn accepting_component(
+    product: &Product,
+    case: &Case,
+    wanted: Wanted,
+    cancellation: &Cancellation,
+) -> Result<Option<(u32, Region)>> {
+    let mut splitter = Splitter { product, cancellation, wanted, order: vec![DONE; product.len()], nearest: None };
+    let mut regions = vec![Region { nodes: (0..product.len() as u32).collect(), banned: case.never_granted() }];
+    while let Some(region) = regions.pop().filter(|_| !splitter.is_answered()) {
+        splitter.split(&region, &mut regions)?;
+    }
+    Ok(splitter.nearest)
+}
+
+#[derive(PartialEq, Eq)]
+enum Wanted {
+    Any,
+    Nearest,
 }
 
 /// Nodes, without the links that request a banned pair.
@@ -69,6 +98,7 @@ struct Balance {
 struct Splitter<'a> {
     product: &'a Product<'a>,
     cancellation: &'a Cancellation,
+    wanted: Wanted,
     /// For a node on the stack, its position there plus one.
     order: Vec<u32>,
     /// The accepting component with the lowest node, and that node.
@@ -76,6 +106,10 @@ struct Splitter<'a> {
 }
 
 impl Splitter<'_> {
+    fn is_answered(&self) -> bool {
+        self.wanted == Wanted::Any && self.nearest.is_some()
+    }
+
     /// Tarjan's algorithm. Components that must do without more links are added to `smaller`.
     fn split(&mut self, region: &Region, smaller: &mut Vec<Region>) -> Result<()> {
         region.nodes.iter().for_each(|&node| self.order[node as usize] = UNVISITED);
@@ -102,6 +136,9 @@ impl Splitter<'_> {
                 calls.pop();
                 if is_root {
                     smaller.extend(self.judge(&stack[lowest as usize - 1..], &region.banned));
+                    if self.is_answered() {
+                        return Ok(());
+                    }
                     stack.drain(lowest as usize - 1..).for_each(|node| self.order[node as usize] = DONE);
                 } else if let Some((_, outer, _)) = calls.last_mut() {
                     *outer = lowest.min(*outer);

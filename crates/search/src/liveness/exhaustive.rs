@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use base::{Cancellation, Error, Result};
 use value::State;
 
-use super::components::{satisfying_path, satisfying_paths};
+use super::components::{is_satisfiable, satisfying_paths};
 use super::goal::Goal;
 use super::letter::Letter;
 use super::states::{Expansion, StateGraph};
@@ -95,8 +95,8 @@ impl Strategy for Exhaustive<'_> {
         };
         if extent == Extent::Complete && !self.goal.is_any_violated() {
             let cancellation = Cancellation::new(workers.host.clone(), &workers.limits);
-            let fair = satisfying_path(&levels.states.graph, &self.goal.fairness, &cancellation)?;
-            self.goal.lacks_fair_behaviour.store(fair.is_none(), Relaxed);
+            let has_fair_behaviour = is_satisfiable(&levels.states.graph, &self.goal.fairness, &cancellation)?;
+            self.goal.lacks_fair_behaviour.store(!has_fair_behaviour, Relaxed);
         }
         if search.until.is_empty() && levels.broken().contains(&Check::Deadlock) {
             // The others lie one step further.

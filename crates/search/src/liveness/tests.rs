@@ -4,6 +4,7 @@ use base::{Cancellation, Limits};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use super::components::is_satisfiable;
 use super::{Formula, Graph, Labels, Path, satisfying_path};
 
 const ATOMS: u32 = 3;
@@ -56,7 +57,9 @@ fn a_path_is_found_exactly_where_one_satisfies_the_formula() {
     for _ in 0..3000 {
         let (graph, written) = (graph(&mut numbers), Formula::And((0..2).map(|_| formula(&mut numbers, 4)).collect()));
         let simplified = written.negated().negated();
-        match satisfying_path(&graph, &simplified, &cancellation).unwrap() {
+        let path = satisfying_path(&graph, &simplified, &cancellation).unwrap();
+        assert_eq!(is_satisfiable(&graph, &simplified, &cancellation).unwrap(), path.is_some(), "{written:?}");
+        match path {
             Some(path) => {
                 assert_eq!(path.node(path.loop_start), path.node(path.edges.len()));
                 assert!((0..path.edges.len()).all(|at| graph.edges(path.node(at)).contains(&path.edges[at])));
