@@ -46,7 +46,9 @@ impl Context<'_> {
         let (first, second) = (self.peek(first, env)?, self.peek(second, env)?);
         let pairs = self.peek(relation, env)?.as_set().filter(|pairs| pairs.len() <= MOST_PAIRS)?;
         self.count_work(2);
-        if pairs.iter().any(|pair| matches!(pair.as_tuple(), Some([left, right]) if left == first && right == second)) {
+        let wanted = Value::tuple_fingerprint([first, second].into_iter());
+        let mut candidates = pairs.iter().filter(|pair| pair.fingerprint() == wanted);
+        if candidates.any(|pair| matches!(pair.as_tuple(), Some([left, right]) if left == first && right == second)) {
             return Some(true);
         }
         let [left, right] = pairs.last()?.as_tuple()? else { return None };
