@@ -7,7 +7,6 @@ use crate::node::{Node, Tag};
 /// Work is in units of [`crate::context::EvaluatorState::work`]. So much may go into records before any has paid.
 const FIRST_WORK: u64 = 1 << 15;
 const RUNS_IN_A_ROUND: u64 = 512;
-const LONGEST_SLEEP: u32 = 6;
 
 /// In the order of evaluation.
 #[derive(Default)]
@@ -126,7 +125,8 @@ impl Costs {
         self.least_record_work = Some(self.least_record_work.map_or(work, |least| least.min(work)));
     }
 
-    /// A case that mostly misses goes to sleep, for longer each time.
+    /// A case that mostly misses goes to sleep, twice as long each time. With a bound on the sleep, the tree of a case
+    /// whose values never recur would grow in proportion to its runs.
     fn count_miss(&mut self, runs: u64) {
         self.misses += 1;
         if runs <= self.sleep_end {
@@ -137,7 +137,7 @@ impl Costs {
         if length >= RUNS_IN_A_ROUND {
             let is_bad = self.round_misses * 3 > length * 2;
             self.sleep_end = runs + if is_bad { RUNS_IN_A_ROUND << self.bad_rounds } else { 0 };
-            self.bad_rounds = if is_bad { (self.bad_rounds + 1).min(LONGEST_SLEEP) } else { 0 };
+            self.bad_rounds = if is_bad { self.bad_rounds + 1 } else { 0 };
             (self.round_start, self.round_misses) = (self.sleep_end, 0);
         }
     }

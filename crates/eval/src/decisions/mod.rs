@@ -80,6 +80,11 @@ impl Decisions {
         self.formulas.iter().flatten().flatten().map(|cases| cases.misses()).sum()
     }
 
+    #[cfg(test)]
+    pub fn tree_bytes(&self) -> usize {
+        self.trees.bytes
+    }
+
     #[inline]
     fn run(&mut self, cx: &Context, subject: Subject, goal: Goal, most: usize, into: &mut Vec<State>) -> Result<bool> {
         self.begin(cx);

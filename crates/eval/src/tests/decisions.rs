@@ -2,7 +2,7 @@
 
 use base::{Error, Result};
 use indexmap::IndexSet;
-use value::State;
+use value::{State, Value};
 
 use super::{At, Evaluator, Fixture, Formula, with_stack};
 
@@ -128,6 +128,20 @@ fn a_formula_that_reads_everything_is_split_into_cases_that_read_little() {
     for (formula, asked) in cases {
         assert!(spec.learn(formula, asked, &states).1 <= 25, "{formula}");
     }
+}
+
+#[test]
+fn a_tree_all_but_stops_growing_where_values_never_recur() {
+    let spec = fixture();
+    let (formula, mut evaluator) = (spec.formula(r"x' = x + y /\ y' = y * x"), spec.specialising());
+    let [early, late] = [0..800_000, 800_000..2_400_000].map(|numbers| {
+        for number in numbers {
+            let state = State::new(vec![Value::int(number), Value::int(1)]);
+            evaluator.list_successors(&formula, At::state(&state), usize::MAX, &mut Vec::new()).unwrap();
+        }
+        evaluator.decisions.borrow().tree_bytes()
+    });
+    assert!(early < late && late < early * 3 / 2, "{early} bytes, then {late}");
 }
 
 #[test]
